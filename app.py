@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gnr_ui.frame import draw_frame, report_fault
-from gnr_ui.launcher import on_start
-from gnr_ui.links import page_path
+from gnr_ui.server.launcher import on_start
+from gnr_ui.widgets.frame import draw_frame, report_fault
+from gnr_ui.widgets.links import page_path
 
 # Each file of pages/ with its Material icon. The icons go to the menu alone: an `st.Page`'s own
 # becomes the tab's icon too, which the browser would fetch from Google.

@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.measuring import command_line, load, print_header, print_row
 from gnr_core import Dataset, InputError, Settings, analyse, predict
 from gnr_core.arrays import Floats
-from gnr_core.model import PanelModel
+from gnr_core.models.model import PanelModel
 from gnr_core.prediction.measurements import on_training_scale, values_of
 
 FILES = (

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from benchmarks.measuring import print_header, print_row
 from gnr_core import Dataset, Settings, analyse
 from gnr_core.arrays import Floats, Ints
-from gnr_core.folds import balanced_accuracy
+from gnr_core.data.folds import balanced_accuracy
 
 N_GENES, N_FACTORS, N_FRESH = 1000, 10, 3000
 

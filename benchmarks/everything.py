@@ -21,12 +21,12 @@ from typing import Any
 from benchmarks.measuring import print_header, print_row
 from benchmarks.simulated import counts, write
 from gnr_core import Settings, annotate, build_report, predict, read_dataset
-from gnr_core.catalogue import CHOICES, PRESETS
-from gnr_core.jobs.analysis import Analysis
-from gnr_core.jobs.estimate import estimate_time
-from gnr_core.jobs.local import available_cores
-from gnr_core.jobs.progress import Progress
-from gnr_core.jobs.warm_up import warm_up
+from gnr_core.analysis import Analysis
+from gnr_core.config.catalogue import CHOICES, PRESETS
+from gnr_core.execution.duration import estimate_time
+from gnr_core.execution.local import available_cores
+from gnr_core.execution.progress import Progress
+from gnr_core.execution.warm_up import warm_up
 from gnr_core.tasks import Stopped
 from tests.browser.driving import Tab, chromium, serving
 from tests.command import GNR

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.measuring import PAPER_FILES, command_line, load, print_header, print_row
 from gnr_core import Dataset, Settings, analyse
-from gnr_core.catalogue import PROTOCOL
+from gnr_core.config.catalogue import PROTOCOL
 from gnr_core.reports.protocol import sizes_table
 
 

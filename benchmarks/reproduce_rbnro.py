@@ -4,8 +4,8 @@ import time
 
 from benchmarks.measuring import command_line, load, print_header, print_row
 from gnr_core import Comparison, Lineup, compare
-from gnr_core.catalogue import RIVALS
 from gnr_core.comparison.tables import LEVEL, summary_table
+from gnr_core.config.catalogue import RIVALS
 
 FILES = tuple(f"TCGA_{cohort}_tumor_normal_counts" for cohort in ("CHOL", "KICH", "READ"))
 

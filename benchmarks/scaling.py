@@ -18,11 +18,11 @@ from distributed import LocalCluster
 from benchmarks.measuring import print_header, print_row
 from benchmarks.simulated import counts
 from gnr_core import Settings
-from gnr_core.catalogue import PROTOCOL
-from gnr_core.jobs.analysis import Analysis
-from gnr_core.jobs.execution import Compute, open_pool
-from gnr_core.jobs.journal import Journal
-from gnr_core.jobs.progress import Progress
+from gnr_core.analysis import Analysis
+from gnr_core.config.catalogue import PROTOCOL
+from gnr_core.execution.compute import Compute, open_pool
+from gnr_core.execution.progress import Progress
+from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Task
 
 # The matrix's shape, and the settings.

@@ -21,8 +21,8 @@ from benchmarks.measuring import (
 )
 from gnr_core import Dataset, Result, Settings, analyse
 from gnr_core.arrays import Floats, Ints
-from gnr_core.fitness.svm import LeaveOneOutSvm
-from gnr_core.training import Training
+from gnr_core.data.training import Training
+from gnr_core.search.fitness.svm import LeaveOneOutSvm
 
 
 def z_scores(data: Dataset) -> Floats:

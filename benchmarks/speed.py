@@ -27,12 +27,12 @@ from benchmarks.measuring import (
 )
 from gnr_core import Dataset, Settings
 from gnr_core.arrays import Floats, Ints
-from gnr_core.discovery import discover
-from gnr_core.filters import best_genes
-from gnr_core.filters.usable import UsableGenes
-from gnr_core.fitness.svm import LeaveOneOutSvm
-from gnr_core.preprocessing import Preprocessed
-from gnr_core.training import Training
+from gnr_core.data.training import Training
+from gnr_core.preprocessing.transforms import Preprocessed
+from gnr_core.search.discovery import discover
+from gnr_core.search.filters import best_genes
+from gnr_core.search.filters.usable import UsableGenes
+from gnr_core.search.fitness.svm import LeaveOneOutSvm
 
 SIZES = (2, 5, 10, 25)
 

@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gnr_core.analysis import analyse
     from gnr_core.annotation import annotate
     from gnr_core.comparison import Comparison, Lineup, compare
-    from gnr_core.dataset import Dataset
+    from gnr_core.config.settings import Settings
+    from gnr_core.data.dataset import Dataset
     from gnr_core.errors import InputError
-    from gnr_core.estimator import PanelClassifier
-    from gnr_core.jobs.analysis import analyse
-    from gnr_core.jobs.folder import load_result
+    from gnr_core.estimators import PanelClassifier
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
     from gnr_core.reading import read_dataset
     from gnr_core.reports.downloads import build_report
     from gnr_core.result import Result
-    from gnr_core.settings import Settings
+    from gnr_core.storage.folder import load_result
 
 __version__ = "0.1.0"
 
@@ -43,18 +43,18 @@ __all__ = [
 # Names load on first use, so that `gnr --help` does not wait for numba and scikit-learn.
 _HOMES = {
     "Comparison": "comparison",
-    "Dataset": "dataset",
+    "Dataset": "data.dataset",
     "InputError": "errors",
     "Lineup": "comparison",
-    "PanelClassifier": "estimator",
+    "PanelClassifier": "estimators",
     "Prediction": "prediction",
     "Result": "result",
-    "Settings": "settings",
-    "analyse": "jobs.analysis",
+    "Settings": "config.settings",
+    "analyse": "analysis",
     "annotate": "annotation",
     "build_report": "reports.downloads",
     "compare": "comparison",
-    "load_result": "jobs.folder",
+    "load_result": "storage.folder",
     "load_model": "prediction",
     "predict": "prediction",
     "read_dataset": "reading",

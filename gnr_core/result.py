@@ -2,6 +2,7 @@
 
 import msgspec
 
+from gnr_core.config.settings import Settings
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.held_out import HeldOut
@@ -9,9 +10,8 @@ from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
 from gnr_core.evidence.verdict import Level
-from gnr_core.model import PanelModel
-from gnr_core.runs import Run
-from gnr_core.settings import Settings
+from gnr_core.models.model import PanelModel
+from gnr_core.search.runs import Run
 
 FORMAT_VERSION = 1
 

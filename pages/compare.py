@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gnr_ui.compare_view import choose_contest, follow_contest, show_outcome
-from gnr_ui.guards import need_data
-from gnr_ui.session import current_visitor
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.compare import choose_contest, follow_contest, show_outcome
+from gnr_ui.widgets.guards import need_data
 
 visitor = current_visitor()
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from gnr_core.settings import Settings
-from gnr_ui import data_view
-from gnr_ui.data_input import ask_about_problem, choose_example, choose_files
-from gnr_ui.display import plain
-from gnr_ui.guards import has_classes
-from gnr_ui.links import button_to
-from gnr_ui.session import current_visitor
-from gnr_ui.starting import start_analysis
+from gnr_core.config.settings import Settings
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.data import overview
+from gnr_ui.views.data.files import ask_about_problem, choose_example, choose_files
+from gnr_ui.widgets.display import plain
+from gnr_ui.widgets.guards import has_classes
+from gnr_ui.widgets.links import button_to
+from gnr_ui.widgets.starting import start_analysis
 
 visitor = current_visitor()
 study = visitor.study
@@ -34,24 +34,24 @@ st.header(plain(study.example.title if study.example else data.source), anchor=F
 if study.example:
     st.caption(plain(study.example.credit))
 counts = st.container()
-view = data_view.choose_classes_and_transform(visitor, study.reading)
+view = overview.choose_classes_and_transform(visitor, study.reading)
 with counts:
-    data_view.show_counts(data, int(view.gaps.sum()))
+    overview.show_counts(data, int(view.gaps.sum()))
 
 with st.container():
-    data_view.warn_of_small_classes(visitor, data)
+    overview.warn_of_small_classes(visitor, data)
     if usable:
         with st.container(horizontal=True):
             button_to("setup", "Continue to Setup")
             quick = st.button("Find a panel with the defaults", disabled=visitor.busy)
         if quick:
-            changed = visitor.choices.get(data_view.transform_key(visitor))
+            changed = visitor.choices.get(overview.transform_key(visitor))
             start_analysis(visitor, data, Settings(transform=changed or Settings().transform))
 
 classes, samples = st.columns([2, 3], gap="large")
 with classes:
-    data_view.show_classes(visitor, data)
+    overview.show_classes(visitor, data)
 with samples:
-    data_view.show_pca(visitor, data, view)
-data_view.show_reading(visitor, study.reading)
-data_view.show_values(data, view)
+    overview.show_pca(visitor, data, view)
+overview.show_reading(visitor, study.reading)
+overview.show_values(data, view)

@@ -4,16 +4,16 @@ import math
 
 import streamlit as st
 
-from gnr_ui import server, sign_in
-from gnr_ui.history_view import show_run
-from gnr_ui.links import link_to
-from gnr_ui.session import current_visitor
+from gnr_ui.server import environment, sign_in
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.history import show_run
+from gnr_ui.widgets.links import link_to
 
 PER_PAGE = 20
 visitor = current_visitor()
 
 st.title("History", anchor=False)
-days = server.keep_days()
+days = environment.keep_days()
 kept = "until you delete them" if math.isinf(days) else f"for {days:g} days after their last change"
 way_back = "" if sign_in.is_on() else " Bookmark this page: its address is the key to them."
 st.caption(f"Runs and their data are kept {kept}, and only you see them.{way_back}")

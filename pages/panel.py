@@ -5,15 +5,15 @@ import streamlit as st
 from gnr_core.annotation import SPECIES, annotate
 from gnr_core.reports.clinical import Scenario
 from gnr_core.reports.gene_figures import gene_sections
-from gnr_ui import panel_view
-from gnr_ui.display import bullets
-from gnr_ui.frame import OFFLINE
-from gnr_ui.guards import need_job, need_result
-from gnr_ui.result_view import show_section, show_subject
-from gnr_ui.session import current_visitor, remembered
+from gnr_ui.server.session import current_visitor, remembered
+from gnr_ui.views import panel
+from gnr_ui.views.results import show_section, show_subject
+from gnr_ui.widgets.display import bullets
+from gnr_ui.widgets.frame import OFFLINE
+from gnr_ui.widgets.guards import need_job, need_result
 
 visitor = current_visitor()
-presenting = st.session_state.get(panel_view.PRESENTING, False)
+presenting = st.session_state.get(panel.PRESENTING, False)
 
 if not presenting:
     st.title("Panel", anchor=False)
@@ -30,13 +30,13 @@ with st.container():  # Always there, so that the tabs below keep their place an
                 all_genes=job.analysis.data.genes,
                 species=species,
                 offline=offline,
-                platform=visitor.choices.get(panel_view.PLATFORM),
+                platform=visitor.choices.get(panel.PLATFORM),
                 cache=visitor.workspace.folder,
             )
 annotations = known[species, offline]
 
 if presenting:
-    panel_view.show_summary(result, annotations)
+    panel.show_summary(result, annotations)
     st.stop()
 
 show_subject(result)
@@ -48,9 +48,9 @@ with genes:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         remembered(st.selectbox, "Species", "species", "human", options=SPECIES, width=180)
         with st.popover("Platform file", icon=":material/upload_file:"):
-            panel_view.choose_platform(visitor)
+            panel.choose_platform(visitor)
         label = "Download the panel (CSV)"
-        panel_view.offer("panel.csv", result, annotations, Scenario(), key="genes", label=label)
+        panel.offer("panel.csv", result, annotations, Scenario(), key="genes", label=label)
     if offline:
         st.caption("You are working offline, so nothing is sent to MyGene.info.")
     else:
@@ -63,11 +63,11 @@ with genes:
     if annotations.can_retry:
         st.button("Try again", on_click=known.clear, icon=":material/refresh:")
     show_section(by_class)
-    panel_view.show_genes(result, annotations)
+    panel.show_genes(result, annotations)
 with pictures:
     for section in others:
         show_section(section)
 with summary:
-    scenario = panel_view.show_summary(result, annotations)
+    scenario = panel.show_summary(result, annotations)
 with downloads:
-    panel_view.show_downloads(result, annotations, scenario)
+    panel.show_downloads(result, annotations, scenario)

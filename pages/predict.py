@@ -5,9 +5,9 @@ import streamlit as st
 from gnr_core.errors import InputError
 from gnr_core.phrases import counted
 from gnr_core.prediction import predict
-from gnr_ui.data_input import ask_about_problem, change_decisions, undo_choices, upload_files
-from gnr_ui.display import bullets, plain, show_problem
-from gnr_ui.predict_view import (
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.data.files import ask_about_problem, change_decisions, undo_choices, upload_files
+from gnr_ui.views.predict import (
     choose_model,
     choose_options,
     match_classes,
@@ -16,7 +16,7 @@ from gnr_ui.predict_view import (
     show_notes,
     show_validation,
 )
-from gnr_ui.session import current_visitor
+from gnr_ui.widgets.display import bullets, plain, show_problem
 
 visitor = current_visitor()
 new = visitor.new_samples

@@ -4,11 +4,11 @@ import streamlit as st
 
 from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.wording import headline, search_score
-from gnr_ui.display import bullets, gene_list
-from gnr_ui.guards import need_job, need_result
-from gnr_ui.links import button_to
-from gnr_ui.result_view import show_evidence, show_scores, show_sizes, show_subject, show_verdict
-from gnr_ui.session import current_visitor
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.results import show_evidence, show_scores, show_sizes, show_subject, show_verdict
+from gnr_ui.widgets.display import bullets, gene_list
+from gnr_ui.widgets.guards import need_job, need_result
+from gnr_ui.widgets.links import button_to
 
 st.title("Results", anchor=False)
 result = need_result(need_job(current_visitor()))

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from gnr_ui.display import duration, gene_list
-from gnr_ui.guards import need_job, need_result
-from gnr_ui.links import button_to
-from gnr_ui.result_view import show_verdict
-from gnr_ui.run_view import finished_searches, follow, show_replay, show_searches
-from gnr_ui.session import current_visitor
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.results import show_verdict
+from gnr_ui.views.run import finished_searches, follow, show_replay, show_searches
+from gnr_ui.widgets.display import duration, gene_list
+from gnr_ui.widgets.guards import need_job, need_result
+from gnr_ui.widgets.links import button_to
 
 st.title("Run", anchor=False)
 job = need_job(current_visitor())

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from gnr_core.errors import InputError
-from gnr_ui.display import plain, show_problem
-from gnr_ui.guards import need_data
-from gnr_ui.links import link_to
-from gnr_ui.session import current_visitor
-from gnr_ui.settings_form import Form, choose_preset
-from gnr_ui.starting import plan_analysis, show_estimate, start_analysis
-from gnr_ui.study_form import choose_design, choose_genes
+from gnr_ui.server.session import current_visitor
+from gnr_ui.views.setup.method import Form, choose_preset
+from gnr_ui.views.setup.study import choose_design, choose_genes
+from gnr_ui.widgets.display import plain, show_problem
+from gnr_ui.widgets.guards import need_data
+from gnr_ui.widgets.links import link_to
+from gnr_ui.widgets.starting import plan_analysis, show_estimate, start_analysis
 
 visitor = current_visitor()
 

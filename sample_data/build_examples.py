@@ -11,7 +11,7 @@ from rdata.conversion import SimpleConverter
 from rdata.parser import RData, RObject, RObjectType, parse_file
 
 HERE = Path(__file__).resolve().parent
-GENE_TABLE = HERE.parent / "gnr_core/annotation/human_genes.parquet"
+GENE_TABLE = HERE.parent / "gnr_core/data/human_genes.parquet"
 
 
 class Converter(SimpleConverter):  # type: ignore[misc, unused-ignore]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-TARGET = Path(__file__).resolve().parent.parent / "gnr_core/annotation/human_genes.parquet"
+TARGET = Path(__file__).resolve().parent.parent / "gnr_core/data/human_genes.parquet"
 
 # Protein accessions and predicted transcripts would double the size, and no array is named by them.
 TRANSCRIPT = re.compile(r"[A-Z]\d{5}|[A-Z]{2}\d{6}|N[MR]_\d+")

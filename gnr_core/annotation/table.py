@@ -23,7 +23,7 @@ COLUMNS: dict[Scope, str] = {
 
 @cache
 def _genes() -> pa.Table:
-    return pq.ParquetFile(Path(__file__).with_name("human_genes.parquet")).read()
+    return pq.ParquetFile(Path(__file__).parents[1] / "data/human_genes.parquet").read()
 
 
 @cache

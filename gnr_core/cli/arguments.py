@@ -8,10 +8,10 @@ from typing import Any, NoReturn
 import msgspec
 from charset_normalizer import from_path
 
-from gnr_core.catalogue import CHOICES, OPTIONAL, PRESETS, RANGES, STUDY_SWITCHES
-from gnr_core.lineup import FILTER_SIZES, LISTS, Lineup
+from gnr_core.config.catalogue import CHOICES, OPTIONAL, PRESETS, RANGES, STUDY_SWITCHES
+from gnr_core.config.lineup import FILTER_SIZES, LISTS, Lineup
+from gnr_core.config.settings import Settings, split_genes
 from gnr_core.reading import options as reading
-from gnr_core.settings import Settings, split_genes
 
 _SETTING_HELP = {
     "runs": "independent searches for each size",

@@ -18,7 +18,7 @@ from gnr_core.cli.display import (
     summarise_calls,
     tabulate,
 )
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.reading import read_dataset
 
@@ -41,7 +41,7 @@ def _spare_inputs(out: Path, *inputs: Path | None) -> None:
 
 def app(arguments: Namespace) -> int:
     # By name, so that nothing in the core depends on the interface or on Streamlit.
-    launch = import_module("gnr_ui.launcher").launch
+    launch = import_module("gnr_ui.server.launcher").launch
     launch(arguments.port, not arguments.no_browser, arguments.workspace, arguments.scheduler)
     return 0
 
@@ -63,7 +63,7 @@ def inspect(arguments: Namespace) -> int:
 
 
 def score(arguments: Namespace) -> int:
-    from gnr_core.scoring import score_panel
+    from gnr_core.search.scoring import score_panel
 
     settings = settings_of(arguments)
     value = score_panel(_read(arguments), arguments.genes, settings)
@@ -76,14 +76,14 @@ def score(arguments: Namespace) -> int:
 
 
 def run(arguments: Namespace) -> int:
+    from gnr_core.analysis import Analysis
     from gnr_core.annotation import annotate, read_platform
     from gnr_core.evidence.gene_lists import FoundPanels
+    from gnr_core.execution.background import Job
+    from gnr_core.execution.compute import Compute
     from gnr_core.files import home, write_whole
-    from gnr_core.jobs.analysis import Analysis
-    from gnr_core.jobs.background import Job
-    from gnr_core.jobs.execution import Compute
-    from gnr_core.jobs.folder import Plan, claim, save_result
     from gnr_core.reports.downloads import build_report
+    from gnr_core.storage.folder import Plan, claim, save_result
 
     settings = settings_of(arguments)
     annotate([], species=arguments.species, offline=True)  # Refuses an unknown species up front.
@@ -154,10 +154,10 @@ def compare(arguments: Namespace) -> int:
     lineup = lineup_of(arguments)  # Before the imports, so that a slip is refused at once.
     from gnr_core.comparison import Contest
     from gnr_core.comparison.report import FILES, sections, subject
+    from gnr_core.execution.background import Background
+    from gnr_core.execution.compute import Compute
     from gnr_core.files import write_whole
-    from gnr_core.jobs.background import Background
-    from gnr_core.jobs.execution import Compute
-    from gnr_core.jobs.folder import Plan, claim
+    from gnr_core.storage.folder import Plan, claim
 
     compute, data = Compute(arguments.jobs, arguments.scheduler), _read(arguments)
     contest = Contest(data, lineup)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from gnr_core.annotation import Annotations
-    from gnr_core.jobs.background import Background
+    from gnr_core.execution.background import Background
     from gnr_core.prediction import Prediction
     from gnr_core.result import Result
 

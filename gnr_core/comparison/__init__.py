@@ -2,6 +2,6 @@
 
 from gnr_core.comparison.contest import Contest, compare
 from gnr_core.comparison.outcome import Comparison
-from gnr_core.lineup import Lineup
+from gnr_core.config.lineup import Lineup
 
 __all__ = ["Comparison", "Contest", "Lineup", "compare"]

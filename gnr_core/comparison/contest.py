@@ -9,17 +9,17 @@ from importlib.metadata import version
 import numpy as np
 
 from gnr_core import __version__
+from gnr_core.analysis import Analysis
 from gnr_core.comparison.measures import rank_sum_tests
 from gnr_core.comparison.outcome import Comparison, Entry, Estimate, Trial
-from gnr_core.dataset import Dataset
-from gnr_core.discovery import discover
+from gnr_core.config.lineup import Lineup, Method
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.folds import balanced_accuracy
 from gnr_core.evidence.held_out import HeldOut
-from gnr_core.folds import balanced_accuracy
-from gnr_core.jobs.analysis import Analysis
-from gnr_core.jobs.execution import Compute, open_pool
-from gnr_core.jobs.journal import Journal
-from gnr_core.jobs.progress import Progress
-from gnr_core.lineup import Lineup, Method
+from gnr_core.execution.compute import Compute, open_pool
+from gnr_core.execution.progress import Progress
+from gnr_core.search.discovery import discover
+from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Inline, Outcome, Quiet, Runner, Stopped, Task, Watcher
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from gnr_core.arrays import Floats
-from gnr_core.catalogue import CHOICES
 from gnr_core.comparison.outcome import Entry, RankSum
-from gnr_core.settings import Settings
+from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.settings import Settings
 
 
 def fitness_scale(settings: Settings) -> str:

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from gnr_core.lineup import Lineup
-from gnr_core.settings import Settings
+from gnr_core.config.lineup import Lineup
+from gnr_core.config.settings import Settings
 
 FORMAT_VERSION = 1
 

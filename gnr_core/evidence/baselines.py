@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.candidates import allowed_genes, filter_candidates, preprocess
-from gnr_core.discovery import lock
+from gnr_core.data.gene_names import find_genes
 from gnr_core.evidence.held_out import SPREAD, HeldOut, Split, Validation
-from gnr_core.evidence.performance import Interval, balanced_cases, wilson
-from gnr_core.filters import best_genes
-from gnr_core.filters.usable import UsableGenes
-from gnr_core.gene_names import find_genes
+from gnr_core.outcomes.performance import Interval, balanced_cases, wilson
+from gnr_core.search.candidates import allowed_genes, filter_candidates, preprocess
+from gnr_core.search.discovery import fit_model
+from gnr_core.search.filters import best_genes
+from gnr_core.search.filters.usable import UsableGenes
 from gnr_core.tasks import Runner, Task, Watcher
 
 RANDOM_PANELS = 5  # In each fold.
@@ -76,7 +76,7 @@ def _fold(validation: Validation, split: Split, size: int, watcher: Watcher) -> 
     def right(columns: Ints) -> Floats:
         watcher.check()
         return np.asarray(
-            lock(data, columns, settings).probabilities(values).argmax(1) == truth, float
+            fit_model(data, columns, settings).probabilities(values).argmax(1) == truth, float
         )
 
     return FoldBaselines(

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.dataset import Dataset
-from gnr_core.evidence.sheet import BATCH, find_column
-from gnr_core.training import Training
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.training import Training
+from gnr_core.study.sheet import BATCH, find_column
 
 _SHUFFLES = 999
 _STRONG = 0.3  # Cramer's V from which an association could explain a good part of a result.

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gnr_core.candidates import check_discovery
-from gnr_core.dataset import Dataset
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.gene_names import find_genes, match_genes
+from gnr_core.data.training import Training
 from gnr_core.evidence.batches import Batches, find_batches
-from gnr_core.evidence.classes import positive_class
 from gnr_core.evidence.held_out import Validation
-from gnr_core.evidence.patients import find_patients
-from gnr_core.gene_names import find_genes, match_genes
+from gnr_core.outcomes.positive_class import positive_class
 from gnr_core.phrases import first_few
-from gnr_core.settings import Settings
-from gnr_core.training import Training
+from gnr_core.search.candidates import check_discovery
+from gnr_core.study.patients import find_patients
 
 
 @dataclass(frozen=True, eq=False)

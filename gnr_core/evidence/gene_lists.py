@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gnr_core.arrays import Ints
-from gnr_core.dataset import Dataset
-from gnr_core.gene_names import match_genes
-from gnr_core.settings import Settings
-from gnr_core.training import Training
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.gene_names import match_genes
+from gnr_core.data.training import Training
 
 
 def _digest(names: Iterable[str]) -> str:

@@ -9,14 +9,14 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Ints
-from gnr_core.discovery import SizeCalls, discover
+from gnr_core.config.settings import Settings
+from gnr_core.data.folds import assign_folds, patients_per_class
+from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
-from gnr_core.evidence.performance import Performance, measure
-from gnr_core.folds import assign_folds, patients_per_class
-from gnr_core.settings import Settings
+from gnr_core.outcomes.performance import Performance, measure
+from gnr_core.search.discovery import SizeCalls, discover
 from gnr_core.tasks import Inline, Runner, Task, Watcher
-from gnr_core.training import Training
 
 LEAST_PATIENTS = 3  # Of each class: one to hold out and two to learn from.
 # Folds share their training samples, and so their luck: a gene that fits the whole cohort by

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.random import Generator
 
 from gnr_core.arrays import Ints
+from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
 from gnr_core.evidence.held_out import Validation
-from gnr_core.preprocessing import Preprocessed
+from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
-from gnr_core.training import Training
 
 MOST_SHUFFLES = 99
 ENOUGH_MATCHES = 10

@@ -4,11 +4,11 @@ from functools import partial
 
 import msgspec
 
-from gnr_core.candidates import Candidates
-from gnr_core.catalogue import SIZE_LADDER
-from gnr_core.discovery import SizeCalls, accuracy_by_size, calls_by_size, suggest_size
+from gnr_core.config.catalogue import SIZE_LADDER
 from gnr_core.evidence.held_out import SPREAD, HeldOut, Validation
-from gnr_core.evidence.performance import Interval, balanced_cases, wilson
+from gnr_core.outcomes.performance import Interval, balanced_cases, wilson
+from gnr_core.search.candidates import Candidates
+from gnr_core.search.discovery import SizeCalls, accuracy_by_size, calls_by_size, suggest_size
 from gnr_core.tasks import Runner, Task
 
 

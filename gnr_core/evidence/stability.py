@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from gnr_core.candidates import Candidates
-from gnr_core.fitness.separation import Separation
+from gnr_core.search.candidates import Candidates
+from gnr_core.search.fitness.separation import Separation
 
 LITTLE_LOSS = 0.02  # In class overlap, which runs from 0 to 0.5.
 _SUBSTITUTES = 3

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from gnr_core.arrays import Bools, Floats
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
-from gnr_core.model import PanelModel, profile_of
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import counted, listed
-from gnr_core.prediction import likeness, overlap
+from gnr_core.prediction import overlap, shift_checks
 from gnr_core.prediction.external import ExternalValidation, validate
 from gnr_core.prediction.measurements import (
     Measurements,
@@ -119,7 +119,7 @@ def predict(
     called = ~(incomplete | off_scale)
     probabilities[~called] = np.nan
     shapes = np.array(profile.centres), np.array(profile.spreads)
-    unlike = called & (likeness.distances(measured.panel, *shapes) > profile.far)
+    unlike = called & (shift_checks.distances(measured.panel, *shapes) > profile.far)
     _require_calls(model, data, measured, incomplete, unlike)
     in_training, namesakes = _find_training_samples(model, data)
     validation, notes = validate(

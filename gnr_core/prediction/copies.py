@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.gene_names import locate_genes
 from gnr_core.errors import InputError
-from gnr_core.gene_names import locate_genes
-from gnr_core.model import PanelModel, profile_of
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import listed
 
 _NUMBER = re.compile(r"_[1-9]\d*$")

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.dataset import Dataset
-from gnr_core.evidence.patients import find_patients
-from gnr_core.evidence.performance import (
+from gnr_core.data.dataset import Dataset
+from gnr_core.models.model import PanelModel
+from gnr_core.outcomes.performance import (
     Interval,
     Performance,
     balanced_cases,
@@ -17,9 +17,9 @@ from gnr_core.evidence.performance import (
     measure,
     wilson,
 )
-from gnr_core.model import PanelModel
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.prevalence import class_code
+from gnr_core.study.patients import find_patients
 
 
 class Tally(msgspec.Struct, frozen=True, kw_only=True):

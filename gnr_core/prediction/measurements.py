@@ -7,16 +7,16 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.gene_names import locate_genes
+from gnr_core.data.training import Training, slices
 from gnr_core.errors import InputError
-from gnr_core.gene_names import locate_genes
-from gnr_core.model import Library, PanelModel, profile_of
+from gnr_core.models.model import Library, PanelModel, profile_of
 from gnr_core.phrases import listed, quoted
-from gnr_core.prediction import likeness
+from gnr_core.prediction import shift_checks
 from gnr_core.prediction.copies import check_copies
 from gnr_core.prediction.library import library_genes
-from gnr_core.preprocessing import Transform, choose_transform
-from gnr_core.training import Training, slices
+from gnr_core.preprocessing.transforms import Transform, choose_transform
 
 LEAST_COHORT = 10
 _MOST_LOST_READS = 0.05  # This moves log2 counts per million by 0.07.
@@ -99,14 +99,14 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
     strain = np.full(data.n_samples, np.nan)
     if landmarks := profile.landmarks:
         others = values_of(landmarks.genes, data)
-        strain = likeness.landmark_strain(others, factors, landmarks, transform)
+        strain = shift_checks.landmark_strain(others, factors, landmarks, transform)
     if (unchecked := np.isnan(strain)).any():
-        by_panel = likeness.panel_strain(panel, profile)
+        by_panel = shift_checks.panel_strain(panel, profile)
         if not (profile.library or transform.references) and len(model.genes) >= 3:
-            by_panel = np.maximum(by_panel, likeness.size_strain(raw, *profile.sizes))
+            by_panel = np.maximum(by_panel, shift_checks.size_strain(raw, *profile.sizes))
         if transform.references and not transform.references.logged:
             measured = values_of(model.measured_genes, data)
-            by_panel = np.maximum(by_panel, likeness.logarithm_strain(measured, panel, profile))
+            by_panel = np.maximum(by_panel, shift_checks.logarithm_strain(measured, panel, profile))
         strain[unchecked] = by_panel[unchecked]
     if unchecked.all() and not transform.references:
         notes.append(

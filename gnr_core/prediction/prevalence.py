@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from gnr_core.arrays import Floats
+from gnr_core.data.training import class_among
 from gnr_core.errors import InputError
-from gnr_core.model import PanelModel, profile_of
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import listed, quoted
 from gnr_core.prediction.measurements import training_mix
-from gnr_core.training import class_among
 
 
 def class_code(name: str, model: PanelModel) -> int | None:

@@ -6,13 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.classifiers import Matrix
-from gnr_core.filters.usable import controls
-from gnr_core.model import Landmarks, PanelModel, Profile
-from gnr_core.prediction import copies, likeness, overlap
+from gnr_core.data.training import Training
+from gnr_core.models.classifiers import Matrix
+from gnr_core.models.model import Landmarks, PanelModel, Profile
+from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
-from gnr_core.preprocessing import Scaling
-from gnr_core.training import Training
+from gnr_core.preprocessing.transforms import Scaling
+from gnr_core.search.filters.usable import controls
 
 _LANDMARKS = 150
 _LOOKED_AT = 2000
@@ -27,17 +27,17 @@ def with_profile(model: PanelModel, training: Training, samples: Sequence[str]) 
     panel = model.transform.apply(raw.copy(), factors)
     panel = np.where(np.isnan(panel), model.scaling.means, panel)
     members = [panel[training.y == code] for code in range(len(model.classes))]
-    centres, spreads = likeness.class_shapes(panel, members)
+    centres, spreads = shift_checks.class_shapes(panel, members)
     columns, landmarks = _landmarks(model, training, factors)
     hashes = map(overlap.value_hashes, raw, training.read(genes=columns))
-    sizes = likeness.raw_sizes(raw)
+    sizes = shift_checks.raw_sizes(raw)
     profile = Profile(
         source=training.source,
         class_sizes=tuple(map(len, members)),
         centres=_short(centres),
         spreads=_short(spreads),
         deviations=tuple(panel.std(axis=0).tolist()),
-        far=likeness.far_distance(likeness.distances(panel, centres, spreads)),
+        far=shift_checks.far_distance(shift_checks.distances(panel, centres, spreads)),
         extremes=(float(np.nanmin(raw)), float(np.nanmax(raw))) if sizes.any() else (0.0, 0.0),
         sizes=(float(sizes.min()), float(sizes.max())),
         landmarks=landmarks,
@@ -68,18 +68,18 @@ def _landmarks(
         lively &= means >= np.median(means[lively])
         lively &= deviations <= np.sort(deviations[lively])[:_LANDMARKS][-1]
     kept = _evenly(np.flatnonzero(lively), _LANDMARKS)
-    if len(kept) < 2 * likeness.LEAST_LANDMARKS:
+    if len(kept) < 2 * shift_checks.LEAST_LANDMARKS:
         return columns[:0], None
     columns, values = columns[kept], values[:, kept]
     scaling = Scaling(*_short(np.array([np.nanmean(values, axis=0), np.nanstd(values, axis=0)])))
-    measures = likeness.scale_measures(values, scaling)
+    measures = shift_checks.scale_measures(values, scaling)
     usual = np.nanmedian(measures, axis=0)
     return columns, Landmarks(
         genes=tuple(training.genes[column] for column in columns),
         scaling=scaling,
         usual=tuple(usual.tolist()),
-        reaches=tuple(likeness.scale_reaches(measures - usual).tolist()),
-        whole=bool(likeness.are_whole(training.read(genes=columns)).mean() > 0.5),
+        reaches=tuple(shift_checks.scale_reaches(measures - usual).tolist()),
+        whole=bool(shift_checks.are_whole(training.read(genes=columns)).mean() > 0.5),
     )
 
 

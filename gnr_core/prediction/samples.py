@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from gnr_core.class_names import class_key
+from gnr_core.data.class_names import class_key
+from gnr_core.data.gene_names import locate_genes
 from gnr_core.errors import InputError
-from gnr_core.gene_names import locate_genes
-from gnr_core.model import PanelModel
+from gnr_core.models.model import PanelModel
 from gnr_core.phrases import listed
 from gnr_core.prediction.prevalence import class_code
 from gnr_core.reading import AmbiguityError, Reading, ReadOptions, Source, read

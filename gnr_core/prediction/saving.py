@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gnr_core.classifiers import LinearSvm, Neighbours
 from gnr_core.errors import InputError
 from gnr_core.files import as_json, write_whole
-from gnr_core.model import FORMAT_VERSION, PanelModel, Profile, profile_of
+from gnr_core.models.classifiers import LinearSvm, Neighbours
+from gnr_core.models.model import FORMAT_VERSION, PanelModel, Profile, profile_of
 from gnr_core.prediction.library import library_genes
 from gnr_core.reading.options import Source, Upload
 

@@ -15,7 +15,7 @@ from gnr_core.reading.options import (
 )
 
 if TYPE_CHECKING:
-    from gnr_core.dataset import Dataset
+    from gnr_core.data.dataset import Dataset
 
 __all__ = [
     "FLAGS",

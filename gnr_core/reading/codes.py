@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from gnr_core.arrays import Floats
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.phrases import listed
 from gnr_core.reading.labels import Labels
 from gnr_core.reading.names import make_unique

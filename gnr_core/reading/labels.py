@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from gnr_core.class_names import class_key
+from gnr_core.data.class_names import class_key
 from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import vocabulary as words

@@ -12,9 +12,9 @@ from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import limits
 from gnr_core.reading import vocabulary as words
 from gnr_core.reading.headers import settle_header
+from gnr_core.reading.homonyms import gene_namesakes, sample_namesakes
 from gnr_core.reading.measures import has_measure_row, keep_one_measure
 from gnr_core.reading.names import file_stem, make_unique
-from gnr_core.reading.namesakes import gene_namesakes, sample_namesakes
 from gnr_core.reading.numbers import Preview, find_notation, is_number, read_numbers
 from gnr_core.reading.orientation import has_genes_in_rows
 from gnr_core.reading.record import Record

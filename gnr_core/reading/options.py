@@ -11,7 +11,7 @@ from gnr_core.errors import InputError
 from gnr_core.phrases import listed
 
 if TYPE_CHECKING:
-    from gnr_core.dataset import Dataset
+    from gnr_core.data.dataset import Dataset
 
 
 @dataclass(frozen=True)

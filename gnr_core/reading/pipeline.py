@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed
 from gnr_core.reading import formats, layout, matching

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gnr_core.annotation import Annotations
+from gnr_core.data.training import class_among
 from gnr_core.errors import InputError
-from gnr_core.evidence.classes import is_reference
-from gnr_core.evidence.performance import ClassResult
+from gnr_core.outcomes.performance import ClassResult
+from gnr_core.outcomes.positive_class import is_reference
 from gnr_core.reports.effects import gene_effects
 from gnr_core.reports.evidence_sections import rates_table
 from gnr_core.reports.style import shortened
@@ -22,7 +23,6 @@ from gnr_core.reports.wording import (
     span,
 )
 from gnr_core.result import Result
-from gnr_core.training import class_among
 
 PATIENTS = 1000
 MOST_GENES = 10

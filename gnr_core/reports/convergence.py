@@ -8,8 +8,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.config.settings import Settings
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, label, styled
-from gnr_core.settings import Settings
 from gnr_core.tasks import Generation
 
 Curve = Sequence[Generation]

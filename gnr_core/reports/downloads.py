@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gnr_core.annotation import Annotations, annotate
+from gnr_core.config.settings import check_name
 from gnr_core.errors import InputError
 from gnr_core.reports import tables
 from gnr_core.reports.clinical import Scenario
 from gnr_core.result import Result
-from gnr_core.settings import check_name
 
 
 class Download(NamedTuple):

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gnr_core.evidence.batches import BatchCheck
-from gnr_core.evidence.performance import Interval, Performance
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
+from gnr_core.outcomes.performance import Interval, Performance
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, class_markers, label, named_axis, styled
 from gnr_core.reports.wording import with_span
 

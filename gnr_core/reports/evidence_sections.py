@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from gnr_core.annotation import Annotations
-from gnr_core.discovery import SIZE_TOLERANCE
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.held_out import HeldOut
@@ -19,6 +18,7 @@ from gnr_core.reports.sections import Section
 from gnr_core.reports.style import ACCENT, NEUTRAL
 from gnr_core.reports.wording import gene_title, in_words, probabilities_note, with_span
 from gnr_core.result import Result
+from gnr_core.search.discovery import SIZE_TOLERANCE
 
 _GENES_DRAWN = 20
 # The lowest stability index that earns each description.

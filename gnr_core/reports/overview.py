@@ -9,10 +9,10 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.dataset import Dataset
-from gnr_core.preprocessing import Preprocessed, Transform
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.training import Training
+from gnr_core.preprocessing.transforms import Preprocessed, Transform
 from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, styled
-from gnr_core.training import Training
 
 _PCA_GENES = 1000
 _MOST_CLASSES = 30  # More than this, and the class column is surely the wrong one.

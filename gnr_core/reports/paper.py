@@ -14,7 +14,7 @@ from gnr_core.reports.html_report import evidence_sections, report_html
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.repeat import list_files, repeat_advice, repeat_command
 from gnr_core.reports.spreadsheets import table_csv
-from gnr_core.reports.still import still_images
+from gnr_core.reports.static_figures import still_images
 from gnr_core.reports.summary_pdf import summary_pdf
 from gnr_core.reports.tables import (
     evidence_tables,

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, styled
 from gnr_core.result import Result
-from gnr_core.runs import Run
+from gnr_core.search.runs import Run
 
 HEADINGS = {
     "size": "Genes",

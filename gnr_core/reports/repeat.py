@@ -7,9 +7,9 @@ from typing import Any
 from msgspec.structs import asdict
 
 from gnr_core.annotation import Annotations
+from gnr_core.config.settings import Settings
 from gnr_core.reading.options import as_list
 from gnr_core.result import Result
-from gnr_core.settings import Settings
 
 _GENE_LISTS = ("require", "exclude", "restrict", "gene_list")
 _MOST_LISTED = 200  # Longer lists go into files, since a command line has a limited length.

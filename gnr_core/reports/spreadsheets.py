@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.reading.vocabulary import FORMULA
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gnr_core.annotation import GeneAnnotation, annotate
 from gnr_core.errors import InputError
-from gnr_core.examples import EXAMPLES
+from gnr_core.reading.examples import EXAMPLES
 
 ENTREZ_IDS = ["1017", "7157", "4919", "780", "286042"]
 

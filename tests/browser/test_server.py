@@ -3,7 +3,7 @@
 import re
 
 from gnr_core import analyse, read_dataset
-from gnr_core.jobs.workspace import Workspace
+from gnr_core.storage.workspace import Workspace
 from tests.browser.driving import serving
 from tests.browser.identity_provider import IdentityProvider
 from tests.command import GNR, GNR_WITH_EXTRAS

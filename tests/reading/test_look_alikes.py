@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gnr_core.class_names import class_key
+from gnr_core.data.class_names import class_key
 from gnr_core.errors import InputError
 from gnr_core.reading import AmbiguityError
 from tests.reading.test_tables import COLUMNS, load

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gnr_core.dataset import Dataset
+from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.reading import Upload, read_dataset
 from gnr_core.reading.names import make_unique

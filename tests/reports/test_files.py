@@ -17,12 +17,12 @@ from PIL import Image
 from sklearn.metrics import balanced_accuracy_score
 
 from gnr_core import InputError, Result, Settings, annotate, build_report
-from gnr_core.catalogue import CHOICES, PRESETS
+from gnr_core.config.catalogue import CHOICES, PRESETS
 from gnr_core.prediction import model_json
 from gnr_core.reports.effects import gene_effects, panel_values
 from gnr_core.reports.gene_figures import gene_sections, heatmap_figure
 from gnr_core.reports.methods import Methods
-from gnr_core.reports.still import still_images
+from gnr_core.reports.static_figures import still_images
 from gnr_core.reports.tripod import tripod_table
 from tests.reports.cases import CLASSES, GENES, KINDS, SCRIPT, annotations_of, result_of
 

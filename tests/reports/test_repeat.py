@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from gnr_core import Settings, analyse, annotate, read_dataset
 from gnr_core.annotation import read_platform
-from gnr_core.catalogue import PRESETS
 from gnr_core.cli.arguments import build_parser, settings_of
+from gnr_core.config.catalogue import PRESETS
 from gnr_core.reading import ReadOptions
 from gnr_core.reports.repeat import list_files, repeat_command
 from tests.command import GNR

@@ -4,9 +4,9 @@ import re
 
 from streamlit.testing.v1 import AppTest
 
-from gnr_ui.links import page_path
-from gnr_ui.session import TOKEN
-from gnr_ui.visitors import REGISTRY
+from gnr_ui.server.session import TOKEN
+from gnr_ui.server.visitors import REGISTRY
+from gnr_ui.widgets.links import page_path
 
 PATIENCE_SECONDS = 300
 

@@ -1,8 +1,8 @@
 """Pages that show a result which was computed beforehand."""
 
-from gnr_core.jobs.analysis import Analysis
-from gnr_core.jobs.background import Job
-from gnr_ui.frame import OFFLINE
+from gnr_core.analysis import Analysis
+from gnr_core.execution.background import Job
+from gnr_ui.widgets.frame import OFFLINE
 from tests.synthetic import planted, quick
 from tests.ui.driving import Tab
 

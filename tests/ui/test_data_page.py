@@ -7,7 +7,8 @@ import pytest
 
 from gnr_core.reports.overview import MOST_BOXES, distribution_figure, gaps_figure, overview
 from gnr_core.reports.spreadsheets import dataset_csv
-from gnr_ui import starting, study
+from gnr_ui.server import inputs
+from gnr_ui.widgets import starting
 from tests.reading.test_formats import workbook
 from tests.reading.test_tables import CLASSES, COLUMNS, ROWS, SHEET, VALUES
 from tests.synthetic import planted
@@ -55,9 +56,9 @@ def test_an_outlier_is_named_and_can_be_left_out():
 
 
 def test_setup_and_the_quick_start_take_the_transform(monkeypatch):
-    started, looks, look = [], [], study.overview
+    started, looks, look = [], [], inputs.overview
     monkeypatch.setattr(starting, "start_analysis", lambda *given: started.append(given[-1]))
-    monkeypatch.setattr(study, "overview", lambda *given: looks.append(given[1]) or look(*given))
+    monkeypatch.setattr(inputs, "overview", lambda *given: looks.append(given[1]) or look(*given))
     tab = showing(planted(12, 6)).set("selectbox", "Transform", "arcsinh")
     tab.click("Find a panel with the defaults")
     assert [settings.transform for settings in started] == ["arcsinh"]

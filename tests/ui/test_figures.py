@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gnr_core.analysis import analyse
 from gnr_core.annotation import annotate
-from gnr_core.jobs.analysis import analyse
 from gnr_core.reports.convergence import Convergence, convergence_figure, replay_figure
 from gnr_core.reports.evidence_figures import confusion_figure, sensitivity_figure
 from gnr_core.reports.gene_figures import genes_figure

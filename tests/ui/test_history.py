@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gnr_ui import server, starting
-from gnr_ui.sign_in import may_enter
-from gnr_ui.study import Study
-from gnr_ui.visitors import REGISTRY, Registry
-from tests.core.test_analysis import untimed
+from gnr_ui.server import environment
+from gnr_ui.server.inputs import Study
+from gnr_ui.server.sign_in import may_enter
+from gnr_ui.server.visitors import REGISTRY, Registry
+from gnr_ui.widgets import starting
 from tests.synthetic import planted, quick, write_csv
+from tests.test_analysis import untimed
 from tests.ui.driving import PATIENCE_SECONDS, Tab
 
 
@@ -99,7 +100,7 @@ def test_memory_is_bounded_and_the_owner_is_always_known():
         )
     registry.admit(visitors[-1].token)
     assert list(registry._visitors) == [visitor.token for visitor in visitors[-2:]]
-    assert Registry().admit(server.owner_token()).token == server.owner_token()
+    assert Registry().admit(environment.owner_token()).token == environment.owner_token()
     assert registry.admit("../visitors").token != "../visitors"
 
 

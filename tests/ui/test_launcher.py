@@ -4,9 +4,9 @@ import webbrowser
 
 import streamlit as st
 
-from gnr_ui.launcher import on_start
-from gnr_ui.server import owner_token
-from gnr_ui.visitors import REGISTRY
+from gnr_ui.server.environment import owner_token
+from gnr_ui.server.launcher import on_start
+from gnr_ui.server.visitors import REGISTRY
 from tests.synthetic import planted, quick
 from tests.waiting import until
 

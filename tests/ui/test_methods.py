@@ -2,9 +2,9 @@
 
 import pytest
 
-from gnr_core.catalogue import PROTOCOL
 from gnr_core.comparison.report import FILES
-from gnr_ui import starting
+from gnr_core.config.catalogue import PROTOCOL
+from gnr_ui.widgets import starting
 from tests.synthetic import planted, write_csv
 from tests.ui.driving import PATIENCE_SECONDS, Tab
 

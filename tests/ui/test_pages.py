@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from gnr_core.annotation import annotate
-from gnr_core.catalogue import CHOICES, PRESETS
-from gnr_core.settings import Settings
-from gnr_ui import starting, study
+from gnr_core.config.catalogue import CHOICES, PRESETS
+from gnr_core.config.settings import Settings
+from gnr_ui.server import inputs
+from gnr_ui.widgets import starting
 from tests.synthetic import planted, write_csv
 from tests.ui.driving import PATIENCE_SECONDS, Tab
 
@@ -36,8 +37,8 @@ def test_a_page_opened_too_early_links_to_what_is_missing(tab, page):
 
 
 def test_an_upload_is_parsed_once(matrix, monkeypatch):
-    calls, read = [], study.read
-    monkeypatch.setattr(study, "read", lambda *a, **k: calls.append(a) or read(*a, **k))
+    calls, read = [], inputs.read
+    monkeypatch.setattr(inputs, "read", lambda *a, **k: calls.append(a) or read(*a, **k))
     tab = Tab().upload(matrix).run().open("setup").open("data").refreshed()
     assert tab.metrics() == {"Samples": "24", "Genes": "6", "Classes": "2", "Missing values": "0"}
     assert len(calls) == 1

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from gnr_core import analyse
-from gnr_core.jobs.analysis import Analysis
+from gnr_core.analysis import Analysis
 from gnr_core.prediction import model_json
-from gnr_ui.visitors import REGISTRY
+from gnr_ui.server.visitors import REGISTRY
 from tests.synthetic import planted, quick
 from tests.ui.driving import PATIENCE_SECONDS, Tab
 

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from gnr_core.jobs.analysis import SHUFFLES
+from gnr_core.analysis import SHUFFLES
 from tests.reports.cases import result_of
 from tests.ui.showing import all_text, showing
 

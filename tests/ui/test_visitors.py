@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from gnr_core.errors import InputError
-from gnr_ui.study import Study
-from gnr_ui.visitors import Registry
+from gnr_ui.server.inputs import Study
+from gnr_ui.server.visitors import Registry
 
 RUNNING = SimpleNamespace(running=True, analysis=SimpleNamespace(data=None))
 

@@ -1,0 +1,201 @@
+"""A whole analysis: `Dataset` and `Settings` in, `Result` out, in stages."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from msgspec.structs import replace
+
+from gnr_core import __version__
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.evidence.baselines import run_baselines
+from gnr_core.evidence.batches import check_batches
+from gnr_core.evidence.design import design_study
+from gnr_core.evidence.gene_lists import FoundPanels, find_doubts
+from gnr_core.evidence.held_out import Validation
+from gnr_core.evidence.permutation import most_searches, run_permutations
+from gnr_core.evidence.sizes import further_sizes, run_size_curve
+from gnr_core.evidence.stability import measure_stability
+from gnr_core.evidence.verdict import judge
+from gnr_core.execution.compute import Compute, open_pool
+from gnr_core.execution.pool import Pool
+from gnr_core.execution.progress import Progress
+from gnr_core.models.model import PanelModel
+from gnr_core.prediction.profile import with_profile
+from gnr_core.result import Cohort, Result, Timing
+from gnr_core.search.candidates import allowed_genes
+from gnr_core.search.discovery import Discovery, discover
+from gnr_core.storage.journal import Journal
+
+PANEL = "Searching for the panel"
+HELD_OUT = "Testing on held-out samples"
+BASELINES = "Trying simpler methods"
+SIZES = "Trying other panel sizes"
+SHUFFLES = "Repeating it all on shuffled classes"
+
+_PACKAGES = ("numpy", "numba", "scikit-learn")
+_FOUND_HERE = FoundPanels()
+
+
+class Analysis:
+    """Data and settings that have been checked against each other. Raises `InputError`.
+
+    Parameters
+    ----------
+    found
+        The panels found earlier, by default those of this process.
+
+    Attributes
+    ----------
+    stages
+        The most searches that each stage will make.
+    """
+
+    def __init__(self, data: Dataset, settings: Settings, found: FoundPanels | None = None) -> None:
+        self.data, self.settings = data, settings
+        self.design = design_study(data, settings)
+        self.training, self.validation = self.design.training, self.design.validation
+        self._found = found or _FOUND_HERE
+        self._key = FoundPanels.key(data)
+        self.doubt, self._list_doubt = find_doubts(self.training, settings, self._found, self._key)
+
+        self.stages = {PANEL: settings.n_searches}
+        if validation := self.validation:
+            n_splits = len(validation.splits)
+            self.stages[HELD_OUT] = validation.n_searches
+            if settings.baselines or settings.gene_list:
+                self.stages[BASELINES] = n_splits
+            if settings.size_curve and not self.doubt:
+                self.stages[SIZES] = n_splits * len(further_sizes(validation, data.n_genes))
+            if settings.permutations and not self.doubt:
+                self.stages[SHUFFLES] = most_searches(validation)
+
+    @property
+    def n_searches(self) -> int:
+        return sum(self.stages.values())
+
+    def run(
+        self,
+        progress: Progress | None = None,
+        compute: Compute | None = None,
+        journal: Journal | None = None,
+    ) -> Result:
+        """Find the panel, then the evidence; `progress.interim` has the result after each stage.
+
+        Raises `Stopped` if stopped before any panel was found.
+        """
+        progress = progress or Progress()
+        with open_pool([self.settings], self.data.values.size, progress, compute, journal) as pool:
+            return self._run(progress, pool)
+
+    def _run(self, progress: Progress, runner: Pool) -> Result:
+        progress.plan(self.n_searches)
+        progress.enter(PANEL)
+        began = runner.clock()
+        found = discover(self.training, self.settings, [self.settings.seed], runner)
+        searched = runner.clock()
+        self._found.add(self._key, found.best.panel[found.candidates.n_required :])
+        result = self._first_result(found, searched - began, runner.workers)
+
+        pending, evidence = list(self.stages), self._evidence(found, runner)
+        while True:
+            if progress.stopping and progress.counts()[1] < self.n_searches:
+                note = f"Stopped during '{pending[0]}'. This is what had been found by then."
+                return replace(result, stopped=True, pending=(), notes=(*result.notes, note))
+            del pending[0]
+            progress.reach(self.n_searches - sum(self.stages[stage] for stage in pending))
+            progress.interim = result = replace(result, pending=tuple(pending))
+            if not pending:
+                return result
+            progress.enter(pending[0])
+            result = self._judged(replace(result, **next(evidence)))
+            timing = replace(result.timing, evidence_seconds=runner.clock() - searched)
+            result = replace(result, timing=timing)
+
+    def _evidence(self, found: Discovery, runner: Pool) -> Iterator[dict[str, Any]]:
+        """The fields that each stage after the first adds to the result."""
+        validation: Validation | None = self.validation
+        if not validation or not (estimate := validation.run(runner)):
+            yield {}
+            return
+        panels = [fold.panel for fold in estimate.folds]
+        n_allowed = int(allowed_genes(self.training, self.settings).sum())
+        stability = measure_stability(found.best.panel, panels, found.candidates, n_allowed)
+        yield {"not_held_out" if self.doubt else "held_out": estimate, "stability": stability}
+        if BASELINES in self.stages:
+            yield {
+                "baselines": run_baselines(
+                    validation,
+                    estimate,
+                    runner,
+                    list_doubt=self._list_doubt,
+                    search_doubt=self.doubt,
+                )
+            }
+        if SIZES in self.stages:
+            yield {"size_curve": run_size_curve(validation, estimate, found.candidates, runner)}
+        if SHUFFLES in self.stages:
+            permutations = run_permutations(validation, runner)
+            yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
+
+    def _judged(self, result: Result) -> Result:
+        verdict = judge(
+            held_out=result.held_out,
+            doubt=self.doubt,
+            permutations=result.permutations,
+            baselines=result.baselines,
+            batches=result.batches,
+            by_batch=self.settings.split == "batches",
+        )
+        return replace(result, verdict=verdict.text, verdict_level=verdict.level)
+
+    def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
+        batches = self.design.batches
+        result = Result(
+            panel=found.best.panel,
+            search_score=found.best.search_score,
+            fitness=found.best.fitness,
+            evaluations=sum(run.evaluations for run in found.runs),
+            notes=found.candidates.notes + self.design.notes,
+            timing=Timing(search_seconds=seconds, evidence_seconds=0.0, workers=workers),
+            settings=self.settings,
+            seed=self.settings.seed,
+            data_hash=self.data.fingerprint,
+            versions={"gnr-panels": __version__, "python": platform.python_version()}
+            | {package: version(package) for package in _PACKAGES},
+            batches=check_batches(batches, self.training.y) if batches else None,
+            runs=found.runs,
+            model=with_profile(found.model, self.training, self.data.samples),
+            cohort=self._cohort(found.model),
+        )
+        return self._judged(result)
+
+    def _cohort(self, model: PanelModel) -> Cohort:
+        training = self.training
+        values = [model.transformed(self.data.values[row : row + 1])[0] for row in training.rows]
+        return Cohort(
+            source=self.data.source,
+            reading_notes=self.data.notes,
+            arguments=self.data.arguments,
+            n_genes=self.data.n_genes,
+            classes={name: self.data.classes[name] for name in training.classes},
+            positive=self.design.positive,
+            samples=tuple(self.data.samples[row] for row in training.rows),
+            labels=tuple(training.classes[code] for code in training.y),
+            panel_values=tuple(
+                tuple(x if x == x else None for x in row.tolist()) for row in values
+            ),
+        )
+
+
+def analyse(
+    data: Dataset,
+    settings: Settings | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Result:
+    """Find a panel and the evidence for it, on `jobs` cores (by default, all) or a Dask cluster."""
+    return Analysis(data, settings or Settings()).run(compute=Compute(jobs, scheduler))

@@ -1,0 +1,1 @@
+"""The catalogue of methods, and the settings of an analysis or a comparison."""

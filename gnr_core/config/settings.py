@@ -1,0 +1,288 @@
+"""What an analysis is asked to do."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from importlib.util import find_spec
+from numbers import Integral, Real
+from typing import Any
+
+import msgspec
+
+from gnr_core.config.catalogue import (
+    ALGORITHMS,
+    CHOICES,
+    DEFAULT_SIZE,
+    INNER_FOLDS,
+    MOST_RIVAL_POPULATION,
+    NAME_LISTS,
+    OPTIONAL,
+    PARAMETERS,
+    PRESETS,
+    RANGES,
+    RIVALS,
+    SIZE_LADDER,
+)
+from gnr_core.errors import InputError
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Every choice of an analysis, checked once. Build it with `Settings.from_preset`.
+
+    Attributes
+    ----------
+    sizes
+        Panel sizes to search, or none where the method finds its own. `size_rule` picks one.
+    runs
+        Independent searches for each size.
+    reference_genes
+        Normalise each sample to this many stable genes, chosen without the classes in each fold.
+    standardise
+        Give the fitness and the classifier z-scores. Filters always get them.
+    skip_controls
+        Leave control probes and spike-ins out of the candidates.
+    n_filtered
+        How many genes pass the filter.
+    refine
+        Follow each search with swap refinement.
+    ties
+        Which gene the top-k encoding takes among equal coordinates.
+    size_weight
+        The share of the fitness that is the panel's size, over the number of candidates.
+    patience
+        Generations without progress that end a search; None never ends it early.
+    max_evaluations
+        Ends a search after exactly this many candidates.
+    fixed_fission
+        NRO's P_Fi = 0.75 and P_beta = 0.1, in place of a fresh draw in each generation.
+    local_search
+        The random walk that RBNRO-DE's code has and its paper does not.
+    moves
+        Guided swaps tried at one size before giving it up, for up to 100 samples.
+    repeats
+        Repeats of the cross-validation; None chooses by the number of samples.
+    groups
+        The sample sheet's column that names each sample's patient. None looks for one by its
+        name, and "" uses none.
+    batch
+        Likewise, the column that names each sample's batch.
+    classes, positive
+        The classes to compare, by default all, and of two, the one that a positive test means.
+    require, exclude, restrict
+        Genes that every panel must hold, may not hold, and must be drawn from.
+    gene_list
+        A panel of the user's own, to be tested on the same folds.
+    independent
+        The user declares that these lists were chosen without this data.
+    """
+
+    preset: str = "recommended"
+    sizes: tuple[int, ...] = (DEFAULT_SIZE,)
+    size_rule: str = "validation"
+    runs: int = 3
+    seed: int = 0
+
+    transform: str = "auto"
+    reference_genes: int = 0
+    standardise: bool = True
+    skip_controls: bool = True
+    filter: str = "anova"
+    n_filtered: int = 500
+    algorithm: str = "gnr"
+    refine: bool = True
+    fitness: str = "separation"
+    classifier: str = "discriminant"
+
+    encoding: str = "top-k"
+    ties: str = "random"
+    size_weight: float = 0.0
+    population: int = 40
+    generations: int = 30
+    patience: int | None = 5
+    max_evaluations: int | None = None
+    crossover_rate: float = 0.3
+    inheritance: float = 0.8
+    flip_rate: float = 0.2
+    restart_rate: float = 0.1
+    de_weight: float = 0.8
+    de_crossover: float = 0.9
+    fixed_fission: bool = False
+    local_search: bool = False
+    moves: int = 5000
+
+    validate: bool = True
+    folds: int = 5
+    repeats: int | None = None
+    split: str = "patients"
+    groups: str | None = None
+    batch: str | None = None
+    baselines: bool = True
+    size_curve: bool = True
+    permutations: bool = True
+
+    classes: tuple[str, ...] = ()
+    positive: str | None = None
+    require: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    restrict: tuple[str, ...] = ()
+    gene_list: tuple[str, ...] = ()
+    independent: bool = False
+
+    @classmethod
+    def from_preset(cls, preset: str = "recommended", **changes: Any) -> "Settings":
+        """A preset with some values changed. `size=k` is short for `sizes=(k,)`, and
+        `size="auto"` leaves the size to validation.
+
+        Values that were not asked for follow those that were: a size brings the top-k encoding,
+        and a fitness its own classifier.
+        """
+        check_name("preset", preset, PRESETS)
+        for name in changes.keys() & NAME_LISTS:
+            names = [changes[name]] if isinstance(changes[name], str) else changes[name]
+            changes[name] = tuple(dict.fromkeys(str(each).strip() for each in names))
+        if changes.get("size") == "auto":
+            del changes["size"]
+            sizes = [size for size in SIZE_LADDER if size > len(changes.get("require", ()))]
+            changes |= {"sizes": sizes, "size_rule": "validation"}
+        if "size" in changes:
+            changes["sizes"] = (changes.pop("size"),)
+        for name in changes:
+            check_name("setting", name, cls.__struct_fields__)
+        if "sizes" in changes:
+            changes["sizes"] = tuple(sorted({_number("size", size) for size in changes["sizes"]}))
+        for name in changes.keys() & RANGES.keys():
+            changes[name] = _number(name, changes[name])
+        values = {**msgspec.structs.asdict(cls(preset=preset)), **PRESETS[preset].values}
+        return cls(**values | _consequences(values, changes) | changes)
+
+    @property
+    def n_searches(self) -> int:
+        """Searches in one discovery."""
+        return max(len(self.sizes), 1) * (self.runs + INNER_FOLDS * self.validates_size)
+
+    @property
+    def validates_size(self) -> bool:
+        return len(self.sizes) > 1 and self.size_rule == "validation"
+
+    @property
+    def needed_size(self) -> int:
+        """The panel that must be possible. Validation makes do with the sizes that fit."""
+        return (min if self.validates_size else max)(self.sizes, default=len(self.require) + 1)
+
+    def uses(self, name: str) -> bool:
+        """Whether a setting has any effect, given the filter and the algorithm."""
+        if name == "size_rule":
+            return len(self.sizes) > 1
+        if name == "ties" and self.encoding != "top-k":
+            return False
+        if name == "n_filtered":
+            return self.filter != "none"
+        return name not in PARAMETERS or name in ALGORITHMS[self.algorithm].parameters
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            check_name(name, getattr(self, name), choices)
+        for name in RANGES.keys() - {"size"}:
+            _number(name, getattr(self, name))
+        for size in self.sizes:
+            _number("size", size)
+        for conflict in self._conflicts():
+            raise InputError(conflict)
+
+    def _conflicts(self) -> Iterator[str]:
+        algorithm, least = f"'{self.algorithm}'", ALGORITHMS[self.algorithm].least_population
+        masked = self.encoding != "top-k"
+        if masked and not self.uses("encoding"):
+            yield f"The algorithm {algorithm} has no '{self.encoding}' encoding. Use 'top-k'."
+        if masked and self.sizes:
+            yield f"The '{self.encoding}' encoding finds its own size. Drop it or use 'top-k'."
+        unselected = self.algorithm == self.filter == "none"  # With no size, that is all genes.
+        if not (self.sizes or masked or unselected or self.algorithm == "guided-swap"):
+            yield "The range of panel sizes is empty. Give a size, or a range such as 2-25."
+        if self.uses("n_filtered") and self.needed_size > self.n_filtered + len(self.require):
+            yield (
+                f"A panel of {self.needed_size} genes cannot come from the {self.n_filtered} that "
+                "pass the filter. Choose a smaller panel, or let more genes pass."
+            )
+        if min(self.sizes, default=sys.maxsize) <= len(self.require):
+            yield (
+                f"With {len(self.require)} required genes, a panel of {min(self.sizes)} leaves "
+                "nothing to search. Choose a larger panel, or test them as a gene list of your own."
+            )
+        for gene in {gene.casefold() for gene in self.require} & {
+            g.casefold() for g in self.exclude
+        }:
+            yield f"The gene '{gene.upper()}' is both required and excluded. Keep one of the two."
+        if self.gene_list and not self.validate:
+            yield "A gene list of your own is tested by validation, which is off. Turn it on."
+        if self.population < least:
+            yield f"The algorithm {algorithm} needs a 'population' of at least {least}."
+        if self.encoding == "flip" and not self.uses("fixed_fission"):
+            yield f"The 'flip' encoding needs 'nro' or 'rbnro-de', not the algorithm {algorithm}."
+        if self.local_search and not (masked and self.uses("local_search")):
+            yield "'local_search' needs 'rbnro-de' and the 'threshold' or 'flip' encoding."
+        if self.algorithm == "guided-swap" and self.fitness != "svm":
+            yield f"The algorithm {algorithm} follows the SVM, so it needs the fitness 'svm'."
+        if self.algorithm in RIVALS and self.population > MOST_RIVAL_POPULATION:
+            yield f"The algorithm {algorithm} takes a 'population' up to {MOST_RIVAL_POPULATION}."
+        if unselected and (self.sizes or self.refine or self.fitness == "separation"):
+            yield "With neither a filter nor an algorithm, nothing chooses the genes. Pick one."
+        if not self.standardise and not self.fitness == self.classifier == "knn":
+            yield "Only 'knn', as fitness and classifier, takes unscaled values. Use 'standardise'."
+
+
+def _consequences(preset: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The preset's values that have to move with the changes."""
+    asked, moved = {**preset, **changes}, dict[str, Any]()
+    known = ALGORITHMS.get(asked["algorithm"], ALGORITHMS["gnr"])
+    if changes.get("sizes") or "encoding" not in known.parameters:
+        moved["encoding"] = "top-k"
+    if (asked | moved | dict(changes))["encoding"] != "top-k":
+        moved |= {"sizes": (), "size_weight": PRESETS["rbnro-de"].values["size_weight"]}
+    else:
+        moved["size_weight"] = 0.0
+        if asked["algorithm"] != "guided-swap":
+            moved["sizes"] = preset["sizes"] or (DEFAULT_SIZE,)
+    if asked["algorithm"] == "guided-swap":
+        moved["fitness"] = "svm"
+    if preset["classifier"] == preset["fitness"] and "fitness" in changes:
+        moved["classifier"] = {"separation": "discriminant"}.get(asked["fitness"], asked["fitness"])
+    final = asked | moved | dict(changes)
+    if not final["fitness"] == final["classifier"] == "knn":
+        moved["standardise"] = True
+    return moved
+
+
+def require_installed(settings: Settings) -> None:
+    """Refuse a rival without its library. Saved settings that name one can still be read."""
+    if settings.algorithm in RIVALS and find_spec("mealpy") is None:
+        raise InputError(
+            f"The algorithm '{settings.algorithm}' comes from mealpy, which is not installed. "
+            'In the project\'s folder: pip install ".[rivals]"'
+        )
+
+
+def split_genes(text: str) -> tuple[str, ...]:
+    """Gene names as people paste them: between lines, tabs, commas, semicolons or spaces."""
+    parts = re.split(r"[\r\n\t,;]" if re.search(r"[\r\n\t,;]", text.strip()) else r"\s", text)
+    return tuple(name for part in parts if (name := part.strip().strip("\"'")))
+
+
+def check_name(what: str, name: str, known: Mapping[str, Any] | tuple[str, ...]) -> None:
+    if name not in known:
+        close = get_close_matches(str(name), list(known))
+        remedy = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(known)}."
+        raise InputError(f"There is no {what} named '{name}'. {remedy}")
+
+
+def _number(name: str, value: Any) -> Any:
+    """The value as a plain int or float, if it lies in the setting's range."""
+    if value is None and name in OPTIONAL:
+        return None
+    low, high = RANGES[name]
+    whole = isinstance(low, int)
+    if not isinstance(value, Integral if whole else Real) or not low <= float(value) <= high:
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"The setting '{name}' must be {kind} from {low} to {high}, not {value}.")
+    return int(float(value)) if whole else float(value)

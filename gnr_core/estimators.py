@@ -1,0 +1,130 @@
+"""The whole discovery as a scikit-learn classifier."""
+
+from collections import Counter
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from gnr_core.arrays import Floats
+from gnr_core.config.settings import Settings
+from gnr_core.data.training import Training
+from gnr_core.errors import InputError
+from gnr_core.search.discovery import discover
+
+
+class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Find a small gene panel and classify with it.
+
+    Preprocessing, filter and search all happen inside `fit`, so `cross_val_score` on this
+    estimator is a nested estimate.
+
+    Parameters
+    ----------
+    n_genes
+        The panel's size. None takes the preset's, which is 5 unless the preset finds its own.
+    preset
+        A name from `gnr_core.config.catalogue.PRESETS`.
+    random_state
+        With the same number, `fit` finds the same panel as `gnr run --seed`.
+    options
+        Changes to the preset, by the names of `Settings`.
+
+    Attributes
+    ----------
+    genes_ : list of str
+        The panel: column names of a DataFrame, or `x0`, `x1`... for an array.
+    columns_ : ndarray
+        The panel's column positions.
+    search_score_ : float
+        Accuracy on the samples that chose the panel. It is no estimate for new samples.
+    model_ : PanelModel
+    """
+
+    def __init__(
+        self,
+        n_genes: int | None = None,
+        *,
+        preset: str = "recommended",
+        random_state: int | np.random.RandomState | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.n_genes = n_genes
+        self.preset = preset
+        self.random_state = random_state
+        self.options = options
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "PanelClassifier":
+        """Discover on raw values, samples by genes. Samples whose label is missing are left out."""
+        names = [str(name) for name in X.columns] if isinstance(X, pd.DataFrame) else []
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"Several columns of X are named '{repeated[0]}'. Make them unique.")
+        values = self._values(X, reset=True)
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(values, labels)
+        rows = np.flatnonzero(~pd.isna(labels))
+        known = pd.Series(labels[rows]).infer_objects().to_numpy()  # None made them all objects.
+        if not len(known):
+            raise InputError("Input y contains NaN or None and nothing else. Give classes.")
+        assert_all_finite(known, input_name="y")
+        check_classification_targets(known)
+        self.classes_, codes = np.unique(known, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError("y holds one class or none, and a panel needs at least two.")
+
+        names = names or [f"x{i}" for i in range(values.shape[1])]
+        source = f"X (n_features={len(names)})"
+        training = Training(
+            values, rows, codes, tuple(names), tuple(map(str, self.classes_)), source, rows
+        )
+        settings = self._settings()
+        found = discover(training, settings, [settings.seed])
+        self.model_ = found.model
+        self.genes_ = list(found.model.genes)
+        self.columns_ = np.array(found.model.columns)
+        self.search_score_ = found.best.search_score
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Samples by `classes_`, from raw values with the columns that `fit` had."""
+        check_is_fitted(self, "model_")
+        return self.model_.probabilities(self._values(X, reset=False))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        codes = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[codes])
+
+    def _settings(self) -> Settings:
+        seed = self.random_state
+        changes = dict(self.options or {})
+        if unused := sorted(changes.keys() & {"classes", "groups", "batch", "split", "gene_list"}):
+            raise InputError(f"The option '{unused[0]}' is for `analyse`; `fit` has no use for it.")
+        if self.n_genes is not None:
+            changes["size"] = self.n_genes
+        changes["seed"] = (
+            seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+        )
+        return Settings.from_preset(self.preset, **changes)
+
+    def _values(self, X: ArrayLike, *, reset: bool) -> Floats:
+        values: Floats = validate_data(
+            self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite="allow-nan"
+        )
+        return values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,91 @@
+"""Work on a thread of its own, which outlives the page that started it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Generic, Protocol, Self, TypeVar
+
+from gnr_core.analysis import Analysis
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.execution.compute import Compute
+from gnr_core.execution.job_queue import Turns
+from gnr_core.execution.progress import Progress
+from gnr_core.result import Result
+from gnr_core.storage.journal import Journal
+from gnr_core.tasks import Stopped
+
+_log = logging.getLogger(__name__)
+
+_Found = TypeVar("_Found", covariant=True)
+Found = TypeVar("Found")
+
+
+class Work(Protocol[_Found]):
+    """An analysis or a comparison."""
+
+    data: Dataset
+
+    @property
+    def n_searches(self) -> int: ...
+
+    def run(
+        self, progress: Progress, compute: Compute | None, journal: Journal | None
+    ) -> _Found: ...
+
+
+class Background(Generic[Found]):
+    """Once it has ended it has a `result`, an `error`, both if only saving failed, or neither if
+    it was stopped before anything was found."""
+
+    def __init__(self, analysis: Work[Found], result: Found | None = None) -> None:
+        self.analysis = analysis
+        self.progress = Progress()
+        self.result = result
+        self.error: Exception | None = None
+        self._ended = threading.Event()
+        self._ended.set()
+
+    def start(
+        self,
+        compute: Compute | None = None,
+        journal: Journal | None = None,
+        *,
+        turns: Turns | None = None,
+        save: Callable[[Found], None] = lambda _: None,
+    ) -> Self:
+        def work() -> None:
+            try:
+                with turns.turn(self.progress) if turns else nullcontext():
+                    self.result = self.analysis.run(self.progress, compute, journal)
+                save(self.result)
+            except Stopped:
+                pass
+            except (InputError, OSError) as error:
+                self.error = error
+            except Exception as error:
+                _log.exception("The analysis failed.")
+                self.error = error
+            finally:
+                self._ended.set()
+
+        self._ended.clear()
+        threading.Thread(target=work, name="gnr-job", daemon=True).start()
+        return self
+
+    @property
+    def running(self) -> bool:
+        return not self._ended.is_set()
+
+    def stop(self) -> None:
+        """Ask for the end; what has been found is kept."""
+        self.progress.stop()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Wait for the end, and tell whether it has come."""
+        return self._ended.wait(seconds)
+
+
+class Job(Background[Result]):
+    analysis: Analysis

@@ -1,0 +1,66 @@
+"""Where an analysis or a comparison runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from threadpoolctl import threadpool_limits
+
+from gnr_core.config.settings import Settings
+from gnr_core.errors import InputError
+from gnr_core.execution.local import Local, available_cores
+from gnr_core.execution.pool import Pool
+from gnr_core.execution.progress import Progress
+from gnr_core.execution.warm_up import warm_up
+from gnr_core.storage.journal import Journal
+
+
+@dataclass(frozen=True)
+class Compute:
+    """`jobs` cores of this machine, by default all, or the Dask cluster at `scheduler`."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"The number of jobs must be at least 1, not {self.jobs}.")
+        if self.scheduler and not find_spec("distributed"):
+            raise InputError(
+                'A scheduler needs Dask. In the project\'s folder: pip install ".[dask]"'
+            )
+
+
+@contextmanager
+def open_pool(
+    methods: Sequence[Settings],
+    n_values: int,
+    progress: Progress,
+    compute: Compute | None,
+    journal: Journal | None,
+) -> Iterator[Pool]:
+    """A pool that is ready for these methods. `progress` is finished when the block ends.
+
+    `n_values` is the size of the matrix.
+    """
+    compute = compute or Compute()
+    try:
+        progress.enter("Preparing (the first use of a method compiles it, for up to half a minute)")
+        for settings in methods:
+            warm_up(settings, progress)
+        # The tasks fill the cores; BLAS threads on top of them would only get in the way.
+        with threadpool_limits(1):
+            if not compute.scheduler:
+                workers = compute.jobs or available_cores()
+                with closing(Local(progress, workers, journal, methods, n_values)) as local:
+                    yield local
+                return
+            from gnr_core.execution.cluster import Cluster
+
+            with closing(Cluster(compute.scheduler, progress, journal)) as cluster:
+                progress.enter("Waiting for the cluster's workers")
+                cluster.wait_for_workers()
+                yield cluster
+    finally:
+        progress.finish()

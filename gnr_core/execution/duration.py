@@ -1,0 +1,140 @@
+"""How long an analysis will take, from a short trial of its parts on its own data."""
+
+import os
+import statistics
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from gnr_core.analysis import BASELINES, HELD_OUT, PANEL, SHUFFLES, SIZES, Analysis
+from gnr_core.config.catalogue import ALGORITHMS, INNER_FOLDS
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.data.training import Training
+from gnr_core.evidence.permutation import MOST_SHUFFLES
+from gnr_core.execution.warm_up import warm_up
+from gnr_core.preprocessing.transforms import Preprocessed
+from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
+from gnr_core.search.discovery import fit_model
+from gnr_core.search.runs import run_search
+from gnr_core.tasks import SearchId, Stopped, Watcher
+
+# CPU time is blind to other jobs, but on Windows it ticks too slowly for a trial.
+_clock = time.perf_counter if os.name == "nt" else time.thread_time
+_TRIAL_VALUES = 2_000_000
+_TRIAL_SECONDS = 0.5
+_FURTHER_WORKER = 0.8  # What each worker after the first adds to the pace.
+_BASELINE_FITS = 12  # What a fold's baselines cost, in fits of the panel's classifier.
+
+
+class Estimate(NamedTuple):
+    """Seconds until the panel and its held-out accuracy, and at most until the end."""
+
+    headline: float
+    total: float
+
+
+class _Deadline(Watcher):
+    def __init__(self) -> None:
+        self.end = _clock() + _TRIAL_SECONDS
+
+    def check(self) -> None:
+        if _clock() > self.end:
+            raise Stopped
+
+
+def estimate_time(analysis: Analysis, workers: int) -> Estimate:
+    """Good to about a factor of two. With a filter it takes a second or so, once compiled."""
+    warm_up(analysis.settings, Watcher())
+    data, validation = analysis.data, analysis.validation
+    settings = msgspec.structs.replace(analysis.settings, require=(), exclude=(), restrict=())
+    whole = _prepare_all(data, settings)
+    searching, fitting = _search(whole, settings)
+    splits, folds = (len(validation.splits), validation.n_folds) if validation else (0, 0)
+    nested = 1 + INNER_FOLDS * settings.validates_size
+    discoveries: dict[str, float] = {
+        PANEL: nested,
+        HELD_OUT: splits * nested,
+        BASELINES: splits,
+        SIZES: splits,
+        SHUFFLES: (MOST_SHUFFLES + 1) * folds * nested,
+    }
+    preparing = dict.fromkeys(analysis.stages, whole.seconds)
+    if SHUFFLES in preparing and settings.filter == "anova" and not settings.reference_genes:
+        # Shuffles share one transform, which is much of this filter's time.
+        untransformed = _prepare_all(data, msgspec.structs.replace(settings, transform="none"))
+        preparing[SHUFFLES] = untransformed.seconds
+    seconds = {
+        stage: discoveries[stage] * preparing[stage]
+        + searches * (_BASELINE_FITS * fitting if stage == BASELINES else searching + fitting)
+        for stage, searches in analysis.stages.items()
+    }
+    pace = 1 + _FURTHER_WORKER * (workers - 1)
+    return Estimate(
+        (seconds[PANEL] + seconds.get(HELD_OUT, 0)) / pace, sum(seconds.values()) / pace
+    )
+
+
+class _Prepared(NamedTuple):
+    data: Preprocessed
+    candidates: Candidates
+    seconds: float
+
+
+def _prepare(data: Dataset, settings: Settings, n_genes: int) -> _Prepared:
+    """Filter about this many genes, evenly spread. What folds share is left out of the time."""
+    stride = 1 if settings.filter == "none" else max(1, data.n_genes // n_genes)
+    values = np.ascontiguousarray(data.values[:, ::stride])
+    training = Training.of(
+        replace(data, values=values, genes=data.genes[::stride]), settings.classes
+    )
+    Preprocessed(training, settings.transform)  # Measures each sample, which folds then reuse.
+    began = _clock()
+    prepared = preprocess(training, settings)
+    return _Prepared(prepared, filter_candidates(prepared, settings), _clock() - began)
+
+
+def _prepare_all(data: Dataset, settings: Settings) -> _Prepared:
+    """Candidates from some of the genes, with the CPU seconds that all of them would take."""
+    few = 2 * settings.n_filtered
+    prepared, candidates, preparing = _prepare(
+        data, settings, max(3 * few, _TRIAL_VALUES // data.n_samples)
+    )
+    if (tried := len(prepared.training.genes)) < data.n_genes:
+        # Only a part of the time grows with the genes, so extend the line through two trials.
+        smaller = _prepare(data, settings, few)
+        per_gene = (preparing - smaller.seconds) / (tried - len(smaller.data.training.genes))
+        preparing += max(per_gene, 0) * (data.n_genes - tried)
+    return _Prepared(prepared, candidates, preparing)
+
+
+def _search(trial: _Prepared, settings: Settings) -> tuple[float, float]:
+    """CPU seconds to search the candidates once, and to fit the classifier."""
+    prepared, candidates, _ = trial
+    name, deadline = SearchId("", statistics.median_low(settings.sizes or [0]), 0), _Deadline()
+    began = _clock()
+    try:
+        run = run_search(candidates, settings, [0], name, deadline)
+    except Stopped:  # Not even one candidate in that time.
+        return _TRIAL_SECONDS * _usual_evaluations(settings), 0.0
+    searched = _clock()
+    searching = searched - began
+    if searched > deadline.end:
+        searching *= max(1, _usual_evaluations(settings) / max(run.evaluations, 1))
+    fit_model(prepared, candidates.columns_of(run.panel), settings)
+    return searching, _clock() - searched
+
+
+def _usual_evaluations(settings: Settings) -> float:
+    generations = min(settings.generations, 2 * (settings.patience or settings.generations))
+    stages = ALGORITHMS[settings.algorithm].stages
+    count = (
+        30 * settings.moves
+        if settings.uses("moves")
+        else settings.population * generations * stages
+    )
+    count += settings.refine * 2 * max(settings.sizes, default=50) * settings.n_filtered
+    return min(count, settings.max_evaluations or count)

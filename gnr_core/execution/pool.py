@@ -1,0 +1,60 @@
+"""Running tasks side by side, skipping those that the journal already holds."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from gnr_core.execution.progress import Progress
+from gnr_core.storage.journal import Journal
+from gnr_core.tasks import Outcome, Stopped, Task, Watcher
+
+
+class Attempt(NamedTuple):
+    outcome: Any  # None if the task was stopped with nothing to show.
+    seconds: float
+    whole: bool  # False if a stop may have cut it short.
+
+
+def attempt(task: Task[Any], watcher: Watcher) -> Attempt:
+    began, outcome = time.perf_counter(), None
+    try:
+        watcher.check()
+        outcome = task.work(watcher)
+        watcher.check()
+    except Stopped:
+        return Attempt(outcome, 0.0, whole=False)
+    return Attempt(outcome, time.perf_counter() - began, whole=True)
+
+
+class Pool(ABC):
+    def __init__(self, progress: Progress, workers: int, journal: Journal | None) -> None:
+        self.watcher: Watcher = progress
+        self.workers = workers
+        self._progress = progress
+        self._journal = journal
+        self._restored_seconds = 0.0
+
+    @abstractmethod
+    def _attempts(self, tasks: Sequence[Task[Any]]) -> Iterator[tuple[Task[Any], Attempt]]:
+        """Run the tasks, and give each as it ends."""
+
+    def clock(self) -> float:
+        """Seconds that also pass for restored tasks, so that a resumed run tells its cost."""
+        return time.perf_counter() + self._restored_seconds / self.workers
+
+    def run(self, tasks: Sequence[Task[Outcome]], kind: type[Outcome]) -> list[Outcome]:
+        outcomes: dict[str, Outcome] = {}
+        for task in tasks:
+            if self._journal and (kept := self._journal.find(task.key, kind)):
+                outcomes[task.key], seconds = kept
+                self._restored_seconds += seconds
+                self._progress.advance(task.searches, restored=True)
+        for task, done in self._attempts([task for task in tasks if task.key not in outcomes]):
+            if done.outcome is not None:
+                outcomes[task.key] = done.outcome
+            if done.whole:
+                if self._journal:
+                    self._journal.add(task.key, done.outcome, done.seconds)
+                self._progress.advance(task.searches)
+        return [outcomes[task.key] for task in tasks if task.key in outcomes]

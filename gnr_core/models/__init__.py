@@ -1,0 +1,1 @@
+"""The locked model: transform, genes, score and decision rule."""

@@ -1,0 +1,1 @@
+"""From raw values to z-scores: normalisation, reference genes and scaling."""

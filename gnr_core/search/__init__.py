@@ -1,0 +1,1 @@
+"""From training samples to a panel: filters, fitness, optimisers and the discovery."""

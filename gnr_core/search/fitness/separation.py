@@ -1,0 +1,114 @@
+"""A smooth, regularised fitness: how much the classes overlap in the panel's space.
+
+Each pair of classes is `d` apart in Mahalanobis distance, under the covariance of `Moments`, and
+overlaps by `Phi(-d / 3)`. Unlike a count of errors, this cannot be won by fitting a few samples, so
+its best panels hold on new ones. docs/recommended.md gives the formulas.
+"""
+
+import math
+
+import numpy as np
+
+from gnr_core.arrays import Floats, Ints
+from gnr_core.kernels.compiling import kernel
+from gnr_core.kernels.simd import dot, padded_rows
+from gnr_core.models.moments import VARIANCE_FLOOR, Moments
+from gnr_core.search.fitness.scorer import checked
+
+SOFTNESS = 3.0
+FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading factor, this returns.
+POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
+SPREAD_BONUS = 0.25  # Standard errors added to a gap, for each factor of e in the gene's spread.
+_POWER_STEPS = 30
+
+
+@kernel
+def _overlaps(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -> Floats:
+    """Cholesky row by row, keeping the rows of the genes that a panel shares with the last."""
+    size, n_pairs = panels.shape[1], gaps.shape[1]
+    factor, whitened = np.zeros((size, size)), np.zeros((size, n_pairs))
+    distances = np.zeros((size + 1, n_pairs))
+    overlaps = np.zeros(len(panels))
+    for index in range(len(panels)):
+        shared = 0
+        while index and shared < size and panels[index, shared] == panels[index - 1, shared]:
+            shared += 1
+        for row in range(shared, size):
+            gene = panels[index, row]
+            rest = variances[gene]
+            for column in range(row):
+                entry = dot(loadings, gene, loadings, panels[index, column])
+                for earlier in range(column):
+                    entry -= factor[row, earlier] * factor[column, earlier]
+                factor[row, column] = entry * factor[column, column]
+                rest -= factor[row, column] ** 2
+            factor[row, row] = 1 / math.sqrt(rest)
+            for pair in range(n_pairs):
+                gap = gaps[gene, pair]
+                for earlier in range(row):
+                    gap -= factor[row, earlier] * whitened[earlier, pair]
+                whitened[row, pair] = gap * factor[row, row]
+                distances[row + 1, pair] = distances[row, pair] + whitened[row, pair] ** 2
+        for pair in range(n_pairs):
+            overlaps[index] += math.erfc(math.sqrt(distances[size, pair] / 2) / SOFTNESS)
+        overlaps[index] /= 2 * n_pairs
+    return overlaps
+
+
+def _leading_factor(residuals: Floats) -> Floats:
+    """Each gene's loading on the first principal component, by power iteration.
+
+    That is linear in samples and in genes. Where no component dominates it ends on a blend of the
+    first few, which serves as well.
+    """
+    loadings: Floats = residuals[np.einsum("ij,ij->i", residuals, residuals).argmax()]
+    for _ in range(_POWER_STEPS):
+        samples = residuals @ loadings
+        loadings = samples / (np.linalg.norm(samples) or 1.0) @ residuals
+    return loadings
+
+
+def _gaps(moments: Moments, y: Ints, spreads: Floats | None) -> Floats:
+    """The differences between class means that new samples can be expected to show, by pairs."""
+    counts, variances = np.bincount(y)[:, None], moments.variances
+    first, second = np.triu_indices(len(counts), 1)
+    squares = np.eye(len(counts))[y].T @ np.square(moments.residuals) * (len(y) - len(counts))
+    squares += POOLED_SAMPLES * (variances - VARIANCE_FLOOR)
+    deviations = np.sqrt(squares / (counts - 1 + POOLED_SAMPLES) + VARIANCE_FLOOR)
+    # Each pair is judged by its own two deviations, so that a large class cannot speak for a small.
+    gaps: Floats = moments.means[first] - moments.means[second]
+    gaps *= 2 * np.sqrt(variances) / (deviations[first] + deviations[second])
+    if spreads is None:
+        return gaps
+    # Of two genes that look equally good, the one with the larger fold change holds up more often.
+    bonus = SPREAD_BONUS * (np.log(spreads) - np.log(spreads).mean())
+    errors = np.sqrt(variances * (1 / counts[first] + 1 / counts[second]))
+    return np.asarray(np.sign(gaps) * np.maximum(np.abs(gaps) + bonus * errors, 0))
+
+
+class Separation:
+    """Scores panels by the mean overlap of all pairs of classes, from 0 to 0.5.
+
+    Parameters
+    ----------
+    X : (n_samples, n_genes), z-scores
+    y : (n_samples,), classes numbered from 0
+    spreads : (n_genes,), positive
+        The standard deviations that the z-scores were divided by. None treats all genes alike.
+    """
+
+    worth_caching = False
+
+    def __init__(self, X: Floats, y: Ints, spreads: Floats | None = None) -> None:
+        self.n_genes = X.shape[1]
+        moments = Moments.of(X, y)
+        # Hundreds of genes vouch for the leading factor, so it is shrunk less than the rest.
+        factor = _leading_factor(moments.residuals) * math.sqrt(FACTOR_TRUST * (1 - moments.trust))
+        # The inner product of two genes' loadings is their covariance.
+        loadings = np.vstack([math.sqrt(moments.trust) * moments.residuals, factor])
+        self._loadings = padded_rows(loadings.T)
+        self._variances = moments.variances
+        self._gaps = np.ascontiguousarray(_gaps(moments, y, spreads).T)
+
+    def __call__(self, panels: Ints, cutoff: float = np.inf, racing: bool = False) -> Floats:
+        return _overlaps(self._loadings, self._variances, self._gaps, checked(panels, self))

@@ -1,0 +1,1 @@
+"""Runs on disk: the journal, the folder and the workspace."""

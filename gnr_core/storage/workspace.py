@@ -1,0 +1,158 @@
+"""One person's runs on disk, each in a folder of its own with the data that it needs to resume."""
+
+import io
+import os
+import secrets
+import shutil
+import time
+import zipfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.evidence.gene_lists import FoundPanels
+from gnr_core.files import as_json, read_json, write_whole
+from gnr_core.result import Result
+from gnr_core.storage.folder import Plan, claim, load_result, save_result
+from gnr_core.storage.journal import Journal
+
+_ABANDONED_SECONDS = 3600
+
+
+class Card(msgspec.Struct, frozen=True, kw_only=True):
+    """What a list of runs shows, so that it need not read their results."""
+
+    name: str
+    created: datetime
+    source: str = ""
+    data_hash: str = ""
+    preset: str = ""
+    state: str = "unfinished"  # Or "finished", or "damaged".
+    panel: tuple[str, ...] = ()
+    balanced_accuracy: float | None = None
+
+
+class _Names(msgspec.Struct, kw_only=True):
+    """A `Dataset` without its values."""
+
+    samples: tuple[str, ...]
+    genes: tuple[str, ...]
+    labels: tuple[str | None, ...]
+    sheet: dict[str, tuple[str, ...]]
+    source: str
+    notes: tuple[str, ...]
+    label_column: str | None
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    """Whatever reads the folder raises `InputError` if a file is damaged."""
+
+    folder: Path
+
+    def card(self) -> Card:
+        """Never fails, so that one damaged run cannot hide the others."""
+        try:
+            return read_json(self.folder / "card.json", Card)
+        except InputError:
+            return Card(name=self.folder.name, created=datetime.now(UTC), state="damaged")
+
+    def rename(self, name: str) -> None:
+        self._change_card(name=" ".join(name.split())[:100] or self.card().name)
+
+    def plan(self) -> Plan[Settings]:
+        return read_json(self.folder / "plan.json", Plan[Settings])
+
+    def journal(self) -> Journal:
+        os.utime(self.folder)  # A run that is taken up again is not due for tidying.
+        return claim(self.folder, self.plan())
+
+    def data(self) -> Dataset:
+        names, path = read_json(self.folder / "data.json", _Names), self.folder / "values.f64"
+        shape = (len(names.samples), len(names.genes))
+        if path.is_file() and path.stat().st_size == 8 * shape[0] * shape[1]:
+            values = np.fromfile(path, "<f8").reshape(shape)
+            data = Dataset(values=values, **msgspec.structs.asdict(names))
+            if data.fingerprint == self.plan().data_hash:
+                return data
+        raise InputError(
+            "This run's copy of the data is damaged. Upload the data and run it again."
+        )
+
+    def result(self) -> Result:
+        return load_result(self.folder)
+
+    def save(self, result: Result) -> None:
+        save_result(self.folder, result)
+        self._change_card(
+            state="unfinished" if result.stopped else "finished",
+            panel=result.panel,
+            balanced_accuracy=result.held_out.balanced_accuracy if result.held_out else None,
+        )
+
+    def archive(self) -> bytes:
+        """The folder as a zip. Unpacked in a workspace's `runs`, it is a run again."""
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in sorted(filter(Path.is_file, self.folder.iterdir())):
+                archive.write(path, f"{self.folder.name}/{path.name}")
+        return content.getvalue()
+
+    def delete(self) -> None:
+        """The run's copy of the data goes with it."""
+        shutil.rmtree(self.folder)
+
+    def _change_card(self, **changes: object) -> None:
+        write_whole(
+            self.folder / "card.json", [as_json(msgspec.structs.replace(self.card(), **changes))]
+        )
+
+
+class Workspace:
+    """Nothing is written until the first run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.found = FoundPanels(folder / "found")
+
+    def runs(self) -> list[SavedRun]:
+        """Newest first."""
+        folders = sorted(self.folder.glob("runs/[!.]*"), reverse=True)
+        return [SavedRun(folder) for folder in folders if folder.is_dir()]
+
+    def add(self, data: Dataset, settings: Settings) -> SavedRun:
+        """The run appears whole or not at all."""
+        now = datetime.now(UTC)
+        name = f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft = self.folder / "runs" / f".{name}"
+        try:
+            claim(draft, Plan(data_hash=data.fingerprint, settings=settings))
+            names = msgspec.convert(data, _Names, from_attributes=True)
+            write_whole(draft / "data.json", [msgspec.json.encode(names)])
+            write_whole(draft / "values.f64", (row.astype("<f8").tobytes() for row in data.values))
+            card = Card(
+                name=data.source,
+                created=now,
+                source=data.source,
+                data_hash=data.fingerprint,
+                preset=settings.preset,
+            )
+            write_whole(draft / "card.json", [as_json(card)])
+            return SavedRun(draft.rename(draft.with_name(name)))
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def tidy(self, keep_seconds: float) -> None:
+        """Delete runs that have not changed for so long, and drafts that a crash left behind."""
+        for folder in self.folder.glob("runs/*"):
+            limit = _ABANDONED_SECONDS if folder.name.startswith(".") else keep_seconds
+            if time.time() - folder.stat().st_mtime > limit:
+                shutil.rmtree(folder, ignore_errors=True)

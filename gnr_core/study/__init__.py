@@ -1,0 +1,1 @@
+"""The study check: what the numbers are, and which samples are independent."""

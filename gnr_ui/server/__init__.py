@@ -1,0 +1,1 @@
+"""Launching the server, signing in, and what each visitor has on it."""

@@ -1,0 +1,45 @@
+"""What a visitor has given the Predict page."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from gnr_core.errors import InputError
+from gnr_core.models.model import PanelModel
+from gnr_core.prediction import load_model, read_samples
+from gnr_core.reading import Upload
+from gnr_ui.server.inputs import Study
+
+
+@dataclass(eq=False)
+class NewSamples:
+    """
+    Attributes
+    ----------
+    model, model_name, model_problem
+        Of the last model.json that was uploaded.
+    """
+
+    study: Study = field(default_factory=Study)
+    model: PanelModel | None = None
+    model_name: str = ""
+    model_problem: InputError | None = None
+    _read_for: PanelModel | None = None
+
+    @property
+    def empty(self) -> bool:
+        return not (self.model or self.study.matrix)
+
+    def take_model(self, upload: Upload) -> None:
+        self.model_name = upload.name
+        try:
+            self.model, self.model_problem = load_model(upload), None
+        except InputError as problem:
+            self.model, self.model_problem = None, problem.with_traceback(None)
+
+    def read(self, model: PanelModel) -> Study:
+        """The model settles how files are read, so another model has them read again."""
+        if model != self._read_for:
+            self.study, self._read_for = replace(self.study), model
+        study = self.study
+        study.read(partial(read_samples, model))
+        return study

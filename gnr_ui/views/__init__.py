@@ -1,0 +1,1 @@
+"""The parts of each page. The files in pages/ put them in order."""

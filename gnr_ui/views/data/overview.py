@@ -1,0 +1,177 @@
+"""The parts of the Data page that show a data set as it was read."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.phrases import counted, listed
+from gnr_core.reading import Reading
+from gnr_core.reports.overview import (
+    MOST_BOXES,
+    Overview,
+    class_figure,
+    distribution_figure,
+    gaps_figure,
+    pca_figure,
+    preview,
+)
+from gnr_ui.server.session import remembered
+from gnr_ui.server.visitors import Visitor
+from gnr_ui.views.data.files import change_decisions, choose_ignored, undo_choices
+from gnr_ui.widgets.display import bullets, plain, show_chart, show_problem
+
+_SMALLEST_CLASS = 3
+_ABOUT_CLASSES = ("labels_from", "label_column")
+
+
+def show_counts(data: Dataset, n_gaps: int) -> None:
+    share = n_gaps / data.values.size
+    counts = {
+        "Samples": f"{data.n_samples:,}",
+        "Genes": f"{data.n_genes:,}",
+        "Classes": f"{len(data.classes):,}",
+        "Missing values": f"{share:.1%}" if share >= 0.001 else f"{n_gaps:,}",
+    }
+    for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        column.metric(label, count, border=True)
+
+
+def transform_key(visitor: Visitor) -> str:
+    """Where Setup keeps the transform of the method that is chosen there."""
+    return f"{_preset(visitor)}.transform"
+
+
+def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> Overview:
+    with st.container(horizontal=True):
+        change_decisions(visitor, [d for d in reading.decisions if d.option in _ABOUT_CLASSES])
+        transform: str = remembered(
+            st.selectbox,
+            "Transform",
+            transform_key(visitor),
+            Settings.from_preset(_preset(visitor)).transform,
+            options=list(CHOICES["transform"]),
+            format_func=CHOICES["transform"].get,
+            help="Applied before the search, without looking at the classes. Setup shows it too.",
+            width=300,
+        )
+    with st.container():
+        with st.spinner("Looking at the values"):
+            try:
+                view = visitor.study.overview(transform)
+            except InputError as problem:
+                show_problem(problem)
+                return visitor.study.overview("none")
+        st.caption(plain(view.transform.describe()))
+    return view
+
+
+def warn_of_small_classes(visitor: Visitor, data: Dataset) -> None:
+    small = [name for name, size in data.classes.items() if size < _SMALLEST_CLASS]
+    if not small or len(data.classes) < 2:
+        return
+    st.warning(
+        f"Too few samples to test a panel on: {plain(listed(small))}. A class needs at least "
+        f"{_SMALLEST_CLASS}. Leave it out, or merge it with another below.",
+        icon=":material/warning:",
+    )
+    if len(data.classes) - len(small) >= 2:
+        label = "Leave out the small " + ("classes" if len(small) > 1 else "class")
+        st.button(label, on_click=_rename, args=(visitor, small, ""))
+
+
+def show_classes(visitor: Visitor, data: Dataset) -> None:
+    st.subheader("Samples in each class", anchor=False)
+    show_chart(class_figure(data), "classes")
+    if n_bare := data.labels.count(None):
+        st.caption(f"The search leaves out {counted(n_bare, 'sample')} without a class.")
+    if data.classes:
+        with st.popover("Merge, rename or leave out classes", icon=":material/edit:"):
+            _edit_classes(visitor, data)
+    if visitor.study.options.rename_classes:
+        st.button("Restore the classes", on_click=_change, args=(visitor, "rename_classes", ()))
+
+
+def show_pca(visitor: Visitor, data: Dataset, view: Overview) -> None:
+    st.subheader("Samples by overall expression (PCA)", anchor=False)
+    if view.components is None:
+        st.caption("Too few samples or genes vary to draw this.")
+        return
+    show_chart(pca_figure(data, view), "pca")
+    if not (names := [data.samples[row] for row in view.outliers]):
+        st.caption("Samples that are alike lie close together. None lies far from all the others.")
+        return
+    st.caption(
+        f"Ringed, and far from all the others: {plain(listed(names))}. Leave a sample out only if "
+        "you know that it failed or was mixed up."
+    )
+    st.button(
+        f"Leave out {counted(len(names), 'ringed sample')}",
+        on_click=_change,
+        args=(visitor, "ignore", (*visitor.study.options.ignore, *names)),
+    )
+
+
+def show_values(data: Dataset, view: Overview) -> None:
+    some = f" {MOST_BOXES} of the samples are drawn." * (data.n_samples > MOST_BOXES)
+    st.subheader("Values in each sample", anchor=False)
+    show_chart(distribution_figure(data, view), "distributions")
+    st.caption(
+        "A box holds the middle half of a sample's values after the transform, and its line the "
+        f"middle 90%. One that stands apart may have failed or be on another scale.{some}"
+    )
+    if n_gappy := int((view.gaps > 0).sum()):
+        st.subheader("Missing values", anchor=False)
+        show_chart(gaps_figure(data, view), "gaps")
+        st.caption(
+            f"Values are missing in {n_gappy:,} of {counted(data.n_samples, 'sample')}, drawn "
+            "worst first. Each gap is filled with its gene's mean in the training samples."
+        )
+
+
+def show_reading(visitor: Visitor, reading: Reading) -> None:
+    st.subheader("How it was read", anchor=False)
+    corner = preview(reading.dataset)
+    st.dataframe(corner, height=min(280, 38 + 35 * len(corner)), placeholder="")
+    st.caption(
+        f"The first {counted(len(corner), 'sample')} and {counted(corner.shape[1], 'gene')}, "
+        "before any transform."
+    )
+    st.markdown(bullets(reading.dataset.notes))
+    with st.container(border=True):
+        with st.container(horizontal=True):
+            others = [each for each in reading.decisions if each.option not in _ABOUT_CLASSES]
+            change_decisions(visitor, others)
+        choose_ignored(visitor)
+        undo_choices(visitor)
+
+
+def _preset(visitor: Visitor) -> str:
+    return str(visitor.choices.get("preset", Settings().preset))
+
+
+def _edit_classes(visitor: Visitor, data: Dataset) -> None:
+    key = f"classes_{visitor.study.edition}"
+
+    def apply(keep: bool) -> None:
+        if chosen := st.session_state[f"{key}_chosen"]:
+            name = st.session_state[f"{key}_name"].strip() or " + ".join(chosen)
+            _rename(visitor, chosen, name if keep else "")
+
+    with st.form(key, border=False, enter_to_submit=False):
+        st.multiselect("Classes to change", list(data.classes), key=f"{key}_chosen")
+        st.text_input("New name", key=f"{key}_name", placeholder="Their names, joined")
+        with st.container(horizontal=True):
+            st.form_submit_button("Merge or rename", on_click=apply, args=(True,))
+            st.form_submit_button("Leave them out", on_click=apply, args=(False,))
+
+
+def _rename(visitor: Visitor, classes: Sequence[str], name: str) -> None:
+    visitor.study = visitor.study.with_classes_renamed(classes, name)
+
+
+def _change(visitor: Visitor, option: str, value: object) -> None:
+    visitor.study = visitor.study.with_option(option, value)

@@ -1,0 +1,205 @@
+"""The parts of the Predict page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gnr_core.data.dataset import Dataset
+from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.prediction import Prediction, expected_values, model_json
+from gnr_core.prediction.external import ExternalValidation
+from gnr_core.prediction.measurements import training_mix
+from gnr_core.prediction.prevalence import class_code
+from gnr_core.reports.evidence_figures import confusion_figure
+from gnr_core.reports.spreadsheets import csv_line, table_csv
+from gnr_core.reports.wording import span
+from gnr_ui.server.new_samples import NewSamples
+from gnr_ui.server.session import remembered
+from gnr_ui.server.visitors import Visitor
+from gnr_ui.views.data.files import take_upload
+from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_chart, show_problem
+from gnr_ui.widgets.links import link_to
+
+_SOURCES = {"run": "The panel that I found here", "file": "A saved panel (model.json)"}
+_DOWNLOAD: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"}
+_ROWS_SHOWN = 12
+_MOST_MATCHED = 12
+
+
+def choose_model(visitor: Visitor) -> PanelModel | None:
+    """The current run's model or an uploaded one. With neither, the page says how to get one."""
+    new, job = visitor.new_samples, visitor.job
+    if job and (result := job.result):
+        shown = {"options": list(_SOURCES), "format_func": _SOURCES.get, "horizontal": True}
+        if remembered(st.radio, "Use", "predict.source", "run", **shown) == "run":
+            return result.model
+    take_upload("Saved panel (model.json)", "model", new.take_model)
+    if new.model_problem:
+        show_problem(new.model_problem)
+    elif new.model:
+        st.markdown(f":material/description: {plain(new.model_name)}")
+    elif job and job.running:
+        st.caption("Your analysis is still running. Its panel can be used here once it has ended.")
+        link_to("run")
+    elif not (job and job.result):
+        st.caption("Every analysis saves a model.json. If you have none yet, find a panel first.")
+        link_to("data")
+    return new.model
+
+
+def show_model(model: PanelModel) -> None:
+    with st.container(border=True, gap="small"):
+        lines = [f"**Panel:** {gene_list(model.genes)}"]
+        if model.reference_genes:
+            lines.append(f"**Reference genes:** {gene_list(model.reference_genes)}")
+        lines.append(
+            f"**Trained on:** {plain(f'{profile_of(model).source} ({training_mix(model)})')}"
+        )
+        needs = f"**New samples need:** {plain(expected_values(model))}"
+        if model.transform.needs_library:
+            needs += (
+                ", because each sample is divided by its library size. To measure the panel alone, "
+                "find it again with reference genes, in Setup's advanced settings"
+            )
+        st.markdown("  \n".join([*lines, f"{needs}."]))
+        with st.container(horizontal=True):
+            st.download_button(
+                "Download the model",
+                model_json(model),
+                "model.json",
+                "application/json",
+                **_DOWNLOAD,
+            )
+            if not model.transform.needs_library:
+                sheet = csv_line(["sample", *model.measured_genes])
+                st.download_button(
+                    "Download a blank sheet for its genes", sheet, "new_samples.csv", **_DOWNLOAD
+                )
+
+
+def match_classes(new: NewSamples, model: PanelModel, data: Dataset) -> None:
+    """Another lab's 'Positive' may be the model's 'ER_positive'."""
+    unknown = [name for name in data.classes if class_code(name, model) is None]
+    with st.container(horizontal=True):
+        for name in unknown[:_MOST_MATCHED]:
+            key = f"match_{new.study.edition}_{name}"
+            st.selectbox(
+                f"Your class “{plain(name)}” is the panel's",
+                model.classes,
+                None,
+                key=key,
+                on_change=_rename,
+                args=(new, name, key),
+                placeholder="None of them",
+                width=300,
+            )
+
+
+def _rename(new: NewSamples, name: str, key: str) -> None:
+    new.study = new.study.with_classes_renamed([name], st.session_state[key])
+
+
+def choose_options(model: PanelModel) -> dict[str, Any]:
+    """The keyword arguments of `predict`."""
+    common, platform = st.columns(2)
+    with common:
+        hint = "In a screening population a disease is rare, and a positive call then means less."
+        known = remembered(
+            st.toggle, "I know how common the classes are", "predict.known", False, help=hint
+        )
+        prevalence = _choose_prevalence(model) if known else None
+    with platform:
+        hint = (
+            "Standardises each gene within the new samples, such as to go from RNA-seq to "
+            "microarrays. It needs 10 samples or more, with the classes mixed about as in "
+            "training, and each call then depends on the other samples."
+        )
+        label = "Standardise the cohort (for another platform)"
+        standardise = remembered(st.toggle, label, "predict.standardise", False, help=hint)
+    return {"prevalence": prevalence, "standardise_cohort": standardise}
+
+
+def _choose_prevalence(model: PanelModel) -> Mapping[str, float]:
+    limits = {"min_value": 0.001, "max_value": 99.999, "step": 1.0, "format": "%g", "width": 170}
+    equal = round(100 / len(model.classes), 1)
+    with st.container(horizontal=True):
+        percentages = {
+            name: remembered(
+                st.number_input,
+                f"{plain(name)} (%)",
+                f"predict.{model.classes}.{name}",
+                equal,
+                **limits,
+            )
+            for name in model.classes[:-1]
+        }
+    if (rest := 100 - sum(percentages.values())) > 0:
+        st.caption(f"The other {rest:.5g}% are {plain(model.classes[-1])}.")
+    return {name: percentage / 100 for name, percentage in percentages.items()}
+
+
+def show_calls(prediction: Prediction) -> None:
+    counts = {f"Called {plain(name)}": n for name, n in prediction.counts.items()}
+    if uncalled := prediction.calls.count(None):
+        counts["No call"] = uncalled
+    with st.container(horizontal=True):
+        for label, count in counts.items():
+            st.metric(label, f"{count:,}", border=True)
+    if prediction.warnings:
+        st.warning("\n\n".join(map(sentence, prediction.warnings)), icon=":material/warning:")
+    table, columns = _readable(prediction)
+    height: Any = "content" if len(table) <= _ROWS_SHOWN else 35 * _ROWS_SHOWN + 20
+    st.dataframe(table, hide_index=True, column_config=columns, height=height, placeholder="")
+    st.caption(f"P is each class's probability. It assumes {plain(prediction.assumption)}.")
+    calls = table_csv(prediction.table())
+    st.download_button(
+        "Download the calls (CSV)", calls, "calls.csv", "text/csv", type="primary", **_DOWNLOAD
+    )
+
+
+def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any]]:
+    table = pd.DataFrame({"Sample": prediction.samples, "Call": prediction.calls})
+    if any(prediction.labels):
+        table["Known class"] = prediction.labels
+    if any(prediction.flags):
+        table["Caution"] = [flag[:1].upper() + flag[1:] for flag in prediction.flags]
+    columns = {"Caution": st.column_config.TextColumn(width=270)}
+    for code, name in enumerate(prediction.classes):
+        table[f"p{code}"] = 100 * prediction.probabilities[:, code]
+        columns[f"p{code}"] = st.column_config.ProgressColumn(
+            f"P({name})", width=115, format="%.1f%%", min_value=0, max_value=100
+        )
+    return table, columns
+
+
+def show_validation(validation: ExternalValidation, data: Dataset) -> None:
+    figures, chart = st.columns(2, gap="large")
+    with figures:
+        with st.container(border=True):
+            st.metric(
+                "**Balanced accuracy on the new samples**", f"{validation.balanced_accuracy:.1%}"
+            )
+            st.markdown(f"95% interval **{span(validation.interval, 1)}**")
+            auc = f" AUC {validation.performance.auc:.2f}." if validation.performance else ""
+            st.caption(
+                f"{validation.n_right} of {validation.n_samples} samples, from "
+                f"{validation.n_patients} patients, were called correctly.{auc} This tests these "
+                f"very genes on {plain(data.source)}."
+            )
+        rows = [
+            (each.name, f"{each.n_right} of {each.n_samples}", span(each.interval))
+            for each in validation.classes
+        ]
+        table = pd.DataFrame(rows, columns=["Class", "Called correctly", "95% interval"])
+        st.dataframe(table, hide_index=True, height="content")
+    if validation.performance:
+        with chart:
+            show_chart(confusion_figure(validation.performance), "external_confusion")
+
+
+def show_notes(prediction: Prediction) -> None:
+    if prediction.notes:
+        st.subheader("Notes", anchor=False)
+        st.markdown(bullets(prediction.notes))

@@ -1,0 +1,106 @@
+"""The parts of a result that pages show."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from gnr_core.reports import wording
+from gnr_core.reports.evidence_sections import Topic
+from gnr_core.reports.protocol import CAVEAT, has_sizes, readable_sizes, sizes_figure, sizes_table
+from gnr_core.reports.sections import Section
+from gnr_core.reports.spreadsheets import table_csv
+from gnr_core.result import Result
+from gnr_ui.widgets.display import plain, show_chart
+
+_BOXES = {
+    "good": ("success", "check_circle"),
+    "caution": ("warning", "warning"),
+    "bad": ("error", "cancel"),
+}
+_MOST_CLASSES_ABREAST = 5  # With more, a figure needs the page's whole width.
+
+
+def show_subject(result: Result) -> None:
+    st.caption(plain(wording.subject(result)))
+
+
+def show_verdict(result: Result) -> None:
+    """While evidence is still to come the verdict may change, so it is not yet coloured."""
+    if not result.pending:
+        box, icon = _BOXES[wording.TONES[result.verdict_level]]
+        getattr(st, box)(plain(result.verdict), icon=f":material/{icon}:")
+        return
+    so_far = "The panel has been found."
+    if result.verdict_level != "untested":
+        so_far = f"**So far:** {plain(result.verdict)}"
+    stages = plain("; ".join(stage[0].lower() + stage[1:] for stage in result.pending))
+    st.info(f"{so_far}\n\n**On its way:** {stages}.", icon=":material/hourglass_top:")
+
+
+def show_scores(scores: Sequence[wording.Score], widths: Sequence[int] = (1, 1)) -> None:
+    for column, score in zip(st.columns(widths, border=True), scores, strict=True):
+        with column.container(gap="xsmall"):
+            st.metric(f"**{score.title}**", score.value)
+            if score.detail:
+                st.markdown(plain(score.detail))
+            st.caption(plain(score.meaning))
+
+
+def show_table(table: pd.DataFrame) -> None:
+    """Unlike a data frame, a table wraps long text; it also reads Markdown, hence `plain`."""
+    st.table(table.map(plain).rename(columns=plain), hide_index=True, border="horizontal")
+
+
+def show_section(section: Section) -> None:
+    st.subheader(plain(section.title), anchor=False)
+    if section.finding:
+        st.markdown(plain(section.finding))
+    st.caption(plain(section.caption))
+    if section.figure is not None:
+        show_chart(section.figure, section.key)
+    if section.table is not None:
+        show_table(section.table)
+
+
+def show_evidence(result: Result, topics: Sequence[Topic]) -> None:
+    """Each question with its answer, and then a tab for each with what shows it."""
+    if not topics:
+        return
+    answers = (topic.sections[0] for topic in topics)
+    st.header("The evidence", anchor=False)
+    st.markdown("\n".join(f"- **{each.title}** {plain(each.finding)}" for each in answers))
+    abreast = 2 if len(result.cohort.classes) <= _MOST_CLASSES_ABREAST else 1
+    for tab, topic in zip(st.tabs([topic.title for topic in topics]), topics, strict=True):
+        with tab:
+            first, *others = topic.sections
+            show_section(first)
+            for start in range(0, len(others), abreast):
+                row = others[start : start + abreast]
+                for column, section in zip(st.columns(len(row), gap="large"), row, strict=True):
+                    with column:
+                        show_section(section)
+
+
+def show_sizes(result: Result) -> None:
+    """The GNR paper's plot and table, if several sizes were searched."""
+    if not has_sizes(result):
+        return
+    table = sizes_table(result)
+    st.subheader("Search score by panel size", anchor=False)
+    st.caption(CAVEAT)
+    show_chart(sizes_figure(table), "protocol")
+    st.dataframe(readable_sizes(table), hide_index=True, height="content")
+    generation = " “Worst generation” is what the GNR authors' script reports as worst."
+    st.caption(
+        "Precision, recall and F1 are those of the row's panel, weighted by class size."
+        + (generation if "worst_generation" in table else "")
+    )
+    st.download_button(
+        "Download the table (CSV)",
+        table_csv(table),
+        "sizes.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )

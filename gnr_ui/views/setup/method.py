@@ -1,0 +1,196 @@
+"""The Setup page's controls, built from the core's tables so that new methods appear unasked."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from gnr_core.config.catalogue import (
+    ALGORITHMS,
+    CHOICES,
+    DEFAULT_SIZE,
+    OPTIONAL,
+    PRESETS,
+    PROTOCOL,
+    RANGES,
+    STUDY_SWITCHES,
+)
+from gnr_core.config.settings import Settings
+from gnr_core.errors import InputError
+from gnr_core.execution.warm_up import start_warm_up
+from gnr_ui.server.session import remembered
+from gnr_ui.server.visitors import Visitor
+
+# Label and help. A setting that is not listed is shown under its own name.
+_WORDS: dict[str, tuple[str, str | None]] = {
+    "size": ("Genes in the panel", "Fewer genes make a cheaper assay; 5 to 10 is usual."),
+    "smallest": ("From", None),
+    "largest": ("To", None),
+    "runs": ("Runs", "Independent searches of each size. The best one gives the panel."),
+    "transform": ("Transform", "Applied to the values first, without looking at the classes."),
+    "filter": ("Filter", "Ranks single genes, so that the search starts from the promising ones."),
+    "algorithm": ("Search algorithm", None),
+    "fitness": ("Fitness", "What the search tries to improve."),
+    "classifier": ("Classifier", "Turns the panel's values into a call."),
+    "reference_genes": (
+        "Reference genes (0: none)",
+        "For a lab that will measure the panel alone: each sample is normalised to this many "
+        "stable genes, which are measured with it. 3 to 5 is usual.",
+    ),
+    "n_filtered": ("Genes that pass the filter", None),
+    "population": ("Population", "Candidate panels in each generation."),
+    "generations": ("Generations", "The most that one search may take."),
+    "patience": ("Patience", "A search ends after this many generations without a gain."),
+    "max_evaluations": ("Most evaluations", "A search ends after this many candidates."),
+    "encoding": ("Encoding", "How the algorithm's vectors become panels."),
+    "ties": ("Ties between genes", "Which gene a panel takes among equal coordinates."),
+    "size_rule": ("Size to report", None),
+    "size_weight": ("Weight of size", "The share of the fitness that is the panel's size."),
+    "crossover_rate": ("Crossover rate", "How often GNR crosses a vector with the best one."),
+    "inheritance": ("Inheritance", "The share of coordinates that a cross takes from the best."),
+    "flip_rate": ("Flip rate", "The share of coordinates that fission turns over."),
+    "restart_rate": ("Restart rate", "How often a vector is drawn afresh."),
+    "de_weight": ("DE weight", "The step of differential evolution."),
+    "de_crossover": ("DE crossover rate", "The share of coordinates that take that step."),
+    "fixed_fission": ("Fixed fission chances", "0.75 and 0.1, in place of fresh draws."),
+    "local_search": ("Local search", "The random walk of the RBNRO-DE authors' code."),
+    "moves": ("Moves", "Guided swaps tried at one size before giving it up."),
+    "standardise": ("Standardise the genes", "Give the search and the classifier z-scores."),
+    "folds": ("Validation folds", "Each fold of the samples is held out in turn."),
+    "repeats": ("Validation repeats", "How often the samples are dealt into folds."),
+    "seed": ("Seed", "The same data, settings and seed give the same result."),
+    "validate": ("Test on held-out samples", "Without this, nothing is known about accuracy."),
+    "baselines": ("Try simpler methods", "Random panels, the top genes and all filtered genes."),
+    "size_curve": ("Try other panel sizes", "Held-out accuracy from 1 to 20 genes."),
+    "permutations": ("Permutation test", "Repeats everything on shuffled classes, up to 99 times."),
+    "refine": ("Refine by swapping genes", "After each search, swap single genes while it helps."),
+    "skip_controls": ("Leave out control probes", "Such as AFFX- probes and ERCC- spike-ins."),
+}
+# What 0 stands for, in a setting that may be left unset.
+_UNSET = {"repeats": "automatic"}
+_SIZINGS = {
+    "one": "One size",
+    "own": "The search finds its own",
+    "auto": "Chosen by validation",
+    "range": "A range of sizes",
+    "protocol": "The GNR paper's full protocol (2 to 25, 30 runs)",
+}
+_RANGE = {"smallest": 2, "largest": 10}
+_BASIC = ("size", "runs")
+_METHOD = ("filter", "n_filtered", "algorithm", "fitness", "encoding", "refine")
+_PER_ROW = 4
+
+
+def choose_preset() -> str:
+    preset: str = remembered(
+        st.radio,
+        "Method",
+        "preset",
+        Settings().preset,
+        options=list(PRESETS),
+        format_func=lambda name: PRESETS[name].title,
+        captions=[preset.purpose for preset in PRESETS.values()],
+    )
+    start_warm_up(Settings.from_preset(preset))
+    return preset
+
+
+class Form:
+    """A preset and the visitor's changes to it. Each preset remembers its own.
+
+    Only changes go to the core, which moves other values along with them, and the controls show
+    the outcome.
+    """
+
+    def __init__(self, visitor: Visitor, preset: str) -> None:
+        self._choices, self._prefix = visitor.choices, f"{preset}."
+        self._changes = {
+            key.removeprefix(self._prefix): value
+            for key, value in list(self._choices.items())
+            if key.startswith(self._prefix)
+        }
+        self._preset, self.settings = preset, Settings.from_preset(preset)
+        with suppress(InputError):
+            self.settings = self.settings_with({})
+
+    def settings_with(self, study: dict[str, Any]) -> Settings:
+        """The settings, with what the user says of their study. Raises `InputError`."""
+        return Settings.from_preset(self._preset, **self._asked() | study)
+
+    def draw_basics(self) -> None:
+        settings, shown = self.settings, {"options": list(_SIZINGS), "format_func": _SIZINGS.get}
+        implied = "one" if settings.sizes else "own"
+        sizing = remembered(st.selectbox, "Panel size", self._prefix + "sizing", implied, **shown)
+        values = {"one": {"size": max(settings.sizes, default=DEFAULT_SIZE)}, "range": _RANGE}
+        numbers = values.get(sizing, {}) | ({} if sizing == "protocol" else {"runs": settings.runs})
+        self._grid(numbers, max(len(numbers), 1))
+        if len(settings.sizes) > 1:
+            st.caption(f"{settings.n_searches:,} searches for the panel, and more to validate it.")
+
+    def draw_method(self) -> None:
+        self._grid(self._in_use(_METHOD), 2)
+
+    def draw_advanced(self) -> None:
+        """Every other setting that has an effect or has been changed."""
+        values = msgspec.structs.asdict(self.settings)
+        switches = [name for name, value in values.items() if isinstance(value, bool)]
+        for kind in (CHOICES, RANGES, switches):
+            names = [name for name in kind if name not in _BASIC + _METHOD + STUDY_SWITCHES]
+            self._grid(self._in_use(names), _PER_ROW)
+        st.button("Reset to the method's values", on_click=self._reset)
+
+    def _asked(self) -> dict[str, Any]:
+        """The changes as the core takes them. Sizes left from another way of sizing are dropped."""
+        asked: dict[str, Any] = {
+            name: (value or None) if name in OPTIONAL else value
+            for name, value in self._changes.items()
+        }
+        sizing, size = asked.pop("sizing", None), asked.pop("size", None)
+        low, high = (asked.pop(name, default) for name, default in _RANGE.items())
+        if sizing == "own":
+            algorithm = asked.get("algorithm", self.settings.algorithm)
+            if algorithm == "none":
+                raise InputError("Without a search algorithm, nothing finds a size. Give one.")
+            by_mask = "encoding" in ALGORITHMS[algorithm].parameters
+            return ({"encoding": "threshold"} if by_mask else {}) | asked | {"sizes": ()}
+        if sizing == "range":
+            if low > high:
+                raise InputError(f"The range of sizes from {low} to {high} is empty.")
+            return asked | {"sizes": range(low, high + 1)}
+        if sizing == "protocol":
+            return asked | dict(PROTOCOL)
+        if sizing == "auto":
+            return asked | {"size": "auto"}
+        return asked | {"size": size or DEFAULT_SIZE} if sizing or size else asked
+
+    def _in_use(self, names: Iterable[str]) -> dict[str, Any]:
+        shown = (name for name in names if self.settings.uses(name) or name in self._changes)
+        return {name: getattr(self.settings, name) for name in shown}
+
+    def _grid(self, values: dict[str, Any], per_row: int) -> None:
+        names = list(values)
+        for start in range(0, len(names), per_row):
+            columns = st.columns(per_row, vertical_alignment="bottom")
+            for column, name in zip(columns, names[start:], strict=False):
+                with column:
+                    self._control(name, values[name])
+
+    def _reset(self) -> None:
+        for name in self._changes:
+            self._choices.pop(self._prefix + name, None)
+
+    def _control(self, name: str, value: Any) -> None:
+        label, hint = _WORDS.get(name, (name.replace("_", " ").capitalize(), None))
+        key = self._prefix + name
+        if name in CHOICES:
+            names = {"options": list(CHOICES[name]), "format_func": CHOICES[name].get}
+            remembered(st.selectbox, label, key, value, help=hint, **names)
+        elif name in RANGES or name in _RANGE:
+            low, high = RANGES["size" if name in _RANGE else name]
+            if name in OPTIONAL:
+                label, low, value = f"{label} (0: {_UNSET.get(name, 'no limit')})", 0, value or 0
+            remembered(st.number_input, label, key, value, help=hint, min_value=low, max_value=high)
+        else:
+            remembered(st.checkbox, label, key, value, help=hint)

@@ -1,0 +1,1 @@
+"""What the pages share: the frame, safe text, links and guards."""

@@ -1,0 +1,69 @@
+"""Starting an analysis, and telling beforehand how long it will take."""
+
+import threading
+from concurrent.futures import Future
+
+import streamlit as st
+
+from gnr_core.analysis import Analysis
+from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.execution.duration import Estimate, estimate_time
+from gnr_core.execution.local import available_cores
+from gnr_ui.server import environment
+from gnr_ui.server.visitors import REGISTRY, Visitor
+from gnr_ui.widgets.display import duration, show_problem
+from gnr_ui.widgets.links import go_to
+
+_ONE_TRIAL = threading.Lock()  # However fast settings change, trials take one core at most.
+
+
+def start_analysis(visitor: Visitor, data: Dataset, settings: Settings) -> None:
+    """Start and show the run, or say why not."""
+    try:
+        with st.spinner("Saving the run"):
+            REGISTRY.start(visitor, visitor.analysis_of(data, settings))
+    except (InputError, OSError) as problem:
+        show_problem(problem)
+    else:
+        go_to("run")
+
+
+def plan_analysis(visitor: Visitor, data: Dataset, settings: Settings) -> Future[Estimate]:
+    """Check the settings against the data, and estimate the time. Raises `InputError`."""
+    planned = visitor.planned
+    if not planned or planned[0].data is not data or planned[0].settings != settings:
+        if planned:
+            planned[1].cancel()
+        planned = visitor.planned = visitor.analysis_of(data, settings), Future()
+        threading.Thread(target=_try_out, args=planned, daemon=True).start()
+    return planned[1]
+
+
+def _try_out(analysis: Analysis, estimate: Future[Estimate]) -> None:
+    with _ONE_TRIAL:
+        if estimate.set_running_or_notify_cancel():
+            try:
+                estimate.set_result(estimate_time(analysis, available_cores()))
+            except Exception as error:
+                estimate.set_exception(error)
+
+
+def show_estimate(estimate: Future[Estimate]) -> None:
+    @st.fragment(run_every=None if estimate.done() else 1)
+    def draw() -> None:
+        if not estimate.done():
+            st.caption("Estimating the time…")
+        elif not estimate.cancelled() and not estimate.exception():  # Or the run will tell why.
+            st.caption(_in_words(estimate.result()))
+
+    draw()
+
+
+def _in_words(estimate: Estimate) -> str:
+    where = " on this machine; the cluster will differ" if environment.compute().scheduler else ""
+    headline, total = duration(estimate.headline), duration(estimate.total)
+    if headline == total:
+        return f"This will take about {total}{where}."
+    return f"About {headline} until the panel and its accuracy, and {total} with all checks{where}."
