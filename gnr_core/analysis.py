@@ -13,7 +13,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.evidence.baselines import run_baselines
 from gnr_core.evidence.batches import check_batches
 from gnr_core.evidence.design import design_study
-from gnr_core.evidence.gene_lists import FoundPanels, find_doubts
+from gnr_core.evidence.gene_lists import find_doubts
 from gnr_core.evidence.held_out import Validation
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
@@ -36,16 +36,10 @@ SIZES = "Trying other panel sizes"
 SHUFFLES = "Repeating it all on shuffled classes"
 
 _PACKAGES = ("numpy", "numba", "scikit-learn")
-_FOUND_HERE = FoundPanels()
 
 
 class Analysis:
     """Data and settings that have been checked against each other. Raises `InputError`.
-
-    Parameters
-    ----------
-    found
-        The panels found earlier, by default those of this process.
 
     Attributes
     ----------
@@ -53,13 +47,11 @@ class Analysis:
         The most searches that each stage will make.
     """
 
-    def __init__(self, data: Dataset, settings: Settings, found: FoundPanels | None = None) -> None:
+    def __init__(self, data: Dataset, settings: Settings) -> None:
         self.data, self.settings = data, settings
         self.design = design_study(data, settings)
         self.training, self.validation = self.design.training, self.design.validation
-        self._found = found or _FOUND_HERE
-        self._key = FoundPanels.key(data)
-        self.doubt, self._list_doubt = find_doubts(self.training, settings, self._found, self._key)
+        self.doubt, self._list_doubt = find_doubts(self.training, settings)
 
         self.stages = {PANEL: settings.n_searches}
         if validation := self.validation:
@@ -96,7 +88,6 @@ class Analysis:
         began = runner.clock()
         found = discover(self.training, self.settings, [self.settings.seed], runner)
         searched = runner.clock()
-        self._found.add(self._key, found.best.panel[found.candidates.n_required :])
         result = self._first_result(found, searched - began, runner.workers)
 
         pending, evidence = list(self.stages), self._evidence(found, runner)
@@ -149,7 +140,8 @@ class Analysis:
             batches=result.batches,
             by_batch=self.settings.split == "batches",
         )
-        return replace(result, verdict=verdict.text, verdict_level=verdict.level)
+        fields: dict[str, Any] = {"verdict": verdict.text, "verdict_level": verdict.level}
+        return replace(result, model=replace(result.model, **fields), **fields)
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
         batches = self.design.batches

@@ -5,13 +5,15 @@ import msgspec
 from gnr_core.config.settings import Settings
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.batches import BatchCheck
+from gnr_core.evidence.confounding import Confounder
 from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
-from gnr_core.evidence.verdict import Level
 from gnr_core.models.model import PanelModel
+from gnr_core.outcomes.levels import Level
 from gnr_core.search.runs import Run
+from gnr_core.study.findings import Finding
 
 FORMAT_VERSION = 1
 
@@ -69,6 +71,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     permutation_p: float | None = None
     stopped: bool = False
     pending: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...]
     timing: Timing
     settings: Settings
@@ -82,6 +85,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     stability: Stability | None = None
     size_curve: SizeCurve | None = None
     batches: BatchCheck | None = None
+    confounders: tuple[Confounder, ...] = ()
     runs: tuple[Run, ...]
     model: PanelModel
     cohort: Cohort

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from gnr_core.cli.arguments import build_parser
+from gnr_core.cli.terminal import show, with_flags
 from gnr_core.errors import InputError
 
 
@@ -15,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return COMMANDS[arguments.command](arguments)
     except InputError as error:
-        print(f"gnr: {error}", file=sys.stderr)
+        show([f"gnr: {with_flags(str(error), error.options)}"], error=True)
     except OSError as error:
         from gnr_core.files import disk_problem
 

@@ -11,6 +11,7 @@ from charset_normalizer import from_path
 from gnr_core.config.catalogue import CHOICES, OPTIONAL, PRESETS, RANGES, STUDY_SWITCHES
 from gnr_core.config.lineup import FILTER_SIZES, LISTS, Lineup
 from gnr_core.config.settings import Settings, split_genes
+from gnr_core.errors import InputError
 from gnr_core.reading import options as reading
 
 _SETTING_HELP = {
@@ -28,6 +29,9 @@ _SETTING_HELP = {
     "baselines": "try simpler methods on the same folds",
     "size_curve": "try other panel sizes on the same folds",
     "split": "hold out stratified folds of patients, or one batch at a time",
+    "levelling": "bring samples to one overall level: always, never, or where it could mislead",
+    "replicates": "hold out together the samples whose names or values show one subject",
+    "clean_cells": "treat codes such as -999, and wild cells, as missing",
     "independent": "declare that your gene lists were chosen without this data",
 }
 _COMMON_SETTINGS = ("runs", "seed", "validate", "permutations", "baselines", "size_curve")
@@ -156,6 +160,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         "batch": (str, "COLUMN", "names the batch (default: a column named so; '' for none)"),
         "classes": (_names, "A,B", "the classes to compare (default all)"),
         "positive": (str, "CLASS", "the class that a positive test means"),
+        "keep": (_names, "A,B", "samples or columns to keep, which the study check sets aside"),
         "require": (_genes, "GENES", "genes that the panel must hold"),
         "exclude": (_genes, "GENES", "genes that it may not hold"),
         "restrict": (_genes, "GENES", "the only genes to choose from"),
@@ -231,6 +236,11 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
 
 def read_options_of(arguments: argparse.Namespace) -> reading.ReadOptions:
     return reading.ReadOptions(**{option: getattr(arguments, option) for option in reading.TITLES})
+
+
+def spare_inputs(out: Path, *inputs: Path | None) -> None:
+    if out.resolve() in [path.resolve() for path in inputs if path]:
+        raise InputError(f"{out} is an input file. Choose another name.", "out")
 
 
 def _exact(text: str, kind: Any) -> Any:

@@ -7,19 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of
-from gnr_core.cli.display import (
-    busy,
-    describe,
-    follow,
-    show,
-    show_json,
-    summarise,
-    summarise_calls,
-    tabulate,
-)
+from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spare_inputs
+from gnr_core.cli.display import describe, summarise
+from gnr_core.cli.predict import predict
+from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate
 from gnr_core.data.dataset import Dataset
-from gnr_core.errors import InputError
 from gnr_core.reading import read_dataset
 
 if TYPE_CHECKING:
@@ -32,11 +24,6 @@ def _read(arguments: Namespace) -> Dataset:
     options = read_options_of(arguments)
     with busy("Reading"):
         return read_dataset(arguments.matrix, labels=arguments.labels, options=options)
-
-
-def _spare_inputs(out: Path, *inputs: Path | None) -> None:
-    if out.resolve() in [path.resolve() for path in inputs if path]:
-        raise InputError(f"{out} is an input file. Choose another name (--out).")
 
 
 def app(arguments: Namespace) -> int:
@@ -52,7 +39,7 @@ def inspect(arguments: Namespace) -> int:
         from gnr_core.files import write_whole
         from gnr_core.reports.spreadsheets import dataset_csv
 
-        _spare_inputs(arguments.out, arguments.matrix, arguments.labels)
+        spare_inputs(arguments.out, arguments.matrix, arguments.labels)
         write_whole(arguments.out, dataset_csv(data))
     if arguments.json:
         names = ("n_samples", "n_genes", "classes", "notes")
@@ -78,10 +65,9 @@ def score(arguments: Namespace) -> int:
 def run(arguments: Namespace) -> int:
     from gnr_core.analysis import Analysis
     from gnr_core.annotation import annotate, read_platform
-    from gnr_core.evidence.gene_lists import FoundPanels
     from gnr_core.execution.background import Job
     from gnr_core.execution.compute import Compute
-    from gnr_core.files import home, write_whole
+    from gnr_core.files import write_whole
     from gnr_core.reports.downloads import build_report
     from gnr_core.storage.folder import Plan, claim, save_result
 
@@ -89,7 +75,7 @@ def run(arguments: Namespace) -> int:
     annotate([], species=arguments.species, offline=True)  # Refuses an unknown species up front.
     platform = read_platform(arguments.platform) if arguments.platform else None
     compute, data = Compute(arguments.jobs, arguments.scheduler), _read(arguments)
-    analysis = Analysis(data, settings, FoundPanels(home() / "found"))
+    analysis = Analysis(data, settings)
     plan = Plan(data_hash=data.fingerprint, settings=settings)
     journal = claim(arguments.out, plan, (*_REPORTS, "paper.zip", "sizes.csv"))
     show(describe(data), error=True)
@@ -124,30 +110,6 @@ def _report_sizes(result: "Result", folder: Path) -> None:
     table = sizes_table(result)
     write_whole(folder / "sizes.csv", [table_csv(table)])
     show([*tabulate(readable_sizes(table.drop(columns="panel"))), CAVEAT, ""])
-
-
-def predict(arguments: Namespace) -> int:
-    from gnr_core import prediction
-    from gnr_core.files import write_whole
-    from gnr_core.reports.spreadsheets import table_csv
-
-    _spare_inputs(arguments.out, arguments.model, arguments.matrix, arguments.labels)
-    model, options = prediction.load_model(arguments.model), read_options_of(arguments)
-    with busy("Reading"):
-        data = prediction.read_samples(
-            model, arguments.matrix, labels=arguments.labels, options=options
-        ).dataset
-    called = prediction.predict(
-        model,
-        data,
-        prevalence=arguments.prevalence,
-        standardise_cohort=arguments.standardise_cohort,
-        groups=arguments.groups,
-    )
-    write_whole(arguments.out, [table_csv(called.table())])
-    show(describe(data), error=True)
-    show([*summarise_calls(called), f"Saved in {arguments.out}"])
-    return 0
 
 
 def compare(arguments: Namespace) -> int:

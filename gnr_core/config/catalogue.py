@@ -38,6 +38,11 @@ CHOICES: dict[str, dict[str, str]] = {
         "arcsinh": "Log-like (arcsinh)",
         "none": "None",
     },
+    "levelling": {
+        "auto": "Where the level could mislead",
+        "always": "Always",
+        "never": "Never",
+    },
     "filter": {
         "anova": "ANOVA F",
         "f-score": "F-score",
@@ -111,9 +116,9 @@ SIZE_LADDER = (1, 2, 3, 5, 7, 10, 15, 20)  # Tried when the size is left to vali
 INNER_FOLDS = 5
 NEIGHBOURS = 5  # Of the k-NN fitness and classifier.
 # Asked for beside the columns and lists that they concern, not among the method's settings.
-STUDY_SWITCHES = ("split", "independent")
+STUDY_SWITCHES = ("split", "independent", "levelling", "replicates", "clean_cells")
 # Settings that hold names from the data.
-NAME_LISTS = ("classes", "require", "exclude", "restrict", "gene_list")
+NAME_LISTS = ("classes", "keep", "require", "exclude", "restrict", "gene_list")
 
 
 class Algorithm(NamedTuple):
@@ -150,6 +155,7 @@ _AS_PUBLISHED = {
     "size_rule": "fitness",
     "permutations": False,
     "transform": "none",
+    "levelling": "never",
     "skip_controls": False,
     "refine": False,
     "runs": 5,

@@ -36,6 +36,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Panel sizes to search, or none where the method finds its own. `size_rule` picks one.
     runs
         Independent searches for each size.
+    levelling
+        Bring each sample to one overall level. "auto" does so for Ct, and wherever the level goes
+        with the outcome.
     reference_genes
         Normalise each sample to this many stable genes, chosen without the classes in each fold.
     standardise
@@ -67,6 +70,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         name, and "" uses none.
     batch
         Likewise, the column that names each sample's batch.
+    replicates
+        Hold out together the samples whose names or values show them to be of one subject.
+    clean_cells
+        Treat codes such as -999, and wild cells, as missing.
+    keep
+        Samples and columns that the study check must not set aside.
     classes, positive
         The classes to compare, by default all, and of two, the one that a positive test means.
     require, exclude, restrict
@@ -84,6 +93,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     seed: int = 0
 
     transform: str = "auto"
+    levelling: str = "auto"
     reference_genes: int = 0
     standardise: bool = True
     skip_controls: bool = True
@@ -117,6 +127,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     split: str = "patients"
     groups: str | None = None
     batch: str | None = None
+    replicates: bool = True
+    clean_cells: bool = True
+    keep: tuple[str, ...] = ()
     baselines: bool = True
     size_curve: bool = True
     permutations: bool = True

@@ -16,6 +16,14 @@ from gnr_core.arrays import Floats
 if TYPE_CHECKING:
     import pandas as pd
 
+ASSAYS = {
+    "counts": "Read counts",
+    "intensities": "Intensities",
+    "log-scale": "Log scale",
+    "ct": "qPCR cycles (Ct)",
+}
+UNDETERMINED = 999.0  # The Ct of a well in which nothing was detected.
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
@@ -33,6 +41,8 @@ class Dataset:
         The column that gave the classes, if one did.
     sheet
         What else is known of the samples: column name to one text per sample, "" if missing.
+    assay
+        One of `ASSAYS`, if the user or the file says which. None leaves it to the study check.
     source
         The matrix's file name, for messages.
     notes
@@ -47,6 +57,7 @@ class Dataset:
     labels: tuple[str | None, ...]
     label_column: str | None = None
     sheet: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    assay: str | None = None
     source: str = "the data"
     notes: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()
@@ -86,6 +97,7 @@ class Dataset:
         """SHA-256 of the values, names, labels and sheet, whatever file they came from."""
         names = json.dumps([self.samples, self.genes, self.labels, sorted(self.sheet.items())])
         digest = hashlib.sha256(names.encode())
+        digest.update((self.assay or "").encode())
         digest.update(np.ascontiguousarray(self.values).data)
         return digest.hexdigest()
 

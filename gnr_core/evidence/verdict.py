@@ -1,16 +1,15 @@
 """The evidence in plain words."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import Permutations
+from gnr_core.outcomes.levels import Level
 
 SIGNIFICANT = 0.05
-
-Level = Literal["untested", "not-held-out", "no-signal", "confounded", "signal"]
 
 
 class Verdict(NamedTuple):

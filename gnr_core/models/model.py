@@ -3,83 +3,14 @@
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Floats, Ints
 from gnr_core.errors import InputError
-from gnr_core.models.classifiers import Classifier, LinearSvm, Matrix, Neighbours
+from gnr_core.models.classifiers import Classifier, LinearSvm, Neighbours
+from gnr_core.models.profile import Profile
+from gnr_core.outcomes.levels import Level
 from gnr_core.preprocessing.transforms import Scaling, Transform
 
 FORMAT_VERSION = 1
-
-
-class Landmarks(msgspec.Struct, frozen=True, kw_only=True):
-    """Ordinary genes from all over the matrix, whose transformed values show a sample's scale.
-
-    Attributes
-    ----------
-    usual, reaches
-        For each measure of `prediction.likeness.scale_measures`: the training samples' median,
-        and how far from it samples like them lie.
-    whole
-        Their raw values were whole numbers, as read counts are.
-    """
-
-    genes: tuple[str, ...]
-    scaling: Scaling
-    usual: tuple[float, ...]
-    reaches: tuple[float, ...]
-    whole: bool
-
-
-class Library(msgspec.Struct, frozen=True, kw_only=True):
-    """The genes whose counts add up to a sample's library size.
-
-    Attributes
-    ----------
-    names
-        A JSON list, deflated, in tiers of about equal abundance.
-    tier_sizes, tier_shares
-        The number of genes in each tier, and their share of the training samples' reads.
-    """
-
-    names: bytes
-    tier_sizes: tuple[int, ...]
-    tier_shares: tuple[float, ...]
-
-
-class Profile(msgspec.Struct, frozen=True, kw_only=True):
-    """What the training samples were like, to check new ones against.
-
-    Attributes
-    ----------
-    centres, spreads
-        Classes by panel genes: means and standard deviations after the transform.
-    deviations
-        Of the panel's transformed values over all classes.
-    far
-        The distance from every class past which a sample is unlike them.
-    extremes, sizes
-        The least and the greatest raw value in the panel, and of a sample's mean absolute one.
-    names, values
-        Hashes by which a training sample is recognised.
-    repeated, gene_order
-        The measured genes that were one of several copies of a name, and a hash of all the genes
-        in their order, which is all that tells copies apart.
-    """
-
-    source: str
-    class_sizes: tuple[int, ...]
-    centres: Matrix
-    spreads: Matrix
-    deviations: tuple[float, ...]
-    far: float
-    extremes: tuple[float, float]
-    sizes: tuple[float, float]
-    landmarks: Landmarks | None
-    library: Library | None
-    names: bytes
-    values: bytes
-    repeated: tuple[str, ...]
-    gene_order: bytes
 
 
 class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
@@ -91,6 +22,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         The panel's names, and its positions in the matrix that it was found in.
     profile
         Only an analysis's final model has one; those of the folds have no use for it.
+    verdict_level, verdict
+        Of the analysis that found it. None if the model's file does not say.
     """
 
     format_version: int = FORMAT_VERSION
@@ -101,6 +34,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     scaling: Scaling
     classifier: Classifier
     profile: Profile | None = None
+    verdict_level: Level | None = None
+    verdict: str = ""
 
     @property
     def reference_genes(self) -> tuple[str, ...]:
@@ -124,6 +59,14 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     def probabilities(self, values: Floats) -> Floats:
         """Samples by classes, from raw values with the training columns. Rows are independent."""
         return self.classifier.probabilities(self.scaling.apply(self.transformed(values)))
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """The decision rule: each sample's class, from the classifier's own probabilities."""
+        return np.asarray(probabilities.argmax(axis=-1))
+
+    def calls(self, values: Floats) -> Ints:
+        """Each sample's class, from raw values with the training columns."""
+        return self.decide(self.probabilities(values))
 
 
 def profile_of(model: PanelModel) -> Profile:

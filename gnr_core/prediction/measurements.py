@@ -11,7 +11,8 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.data.training import Training, slices
 from gnr_core.errors import InputError
-from gnr_core.models.model import Library, PanelModel, profile_of
+from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.models.profile import Library
 from gnr_core.phrases import listed, quoted
 from gnr_core.prediction import shift_checks
 from gnr_core.prediction.copies import check_copies

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from gnr_core.arrays import Floats, Ints
 from gnr_core.data.training import Training
 from gnr_core.models.classifiers import Matrix
-from gnr_core.models.model import Landmarks, PanelModel, Profile
+from gnr_core.models.model import PanelModel
+from gnr_core.models.profile import Landmarks, Profile
 from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling

@@ -11,7 +11,8 @@ import numpy as np
 from gnr_core.errors import InputError
 from gnr_core.files import as_json, write_whole
 from gnr_core.models.classifiers import LinearSvm, Neighbours
-from gnr_core.models.model import FORMAT_VERSION, PanelModel, Profile, profile_of
+from gnr_core.models.model import FORMAT_VERSION, PanelModel, profile_of
+from gnr_core.models.profile import Profile
 from gnr_core.prediction.library import library_genes
 from gnr_core.reading.options import Source, Upload
 

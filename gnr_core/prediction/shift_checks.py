@@ -6,7 +6,7 @@ benchmarks/alarms.py measures the limits here, on data other than the published 
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats
-from gnr_core.models.model import Landmarks, Profile
+from gnr_core.models.profile import Landmarks, Profile
 from gnr_core.preprocessing.transforms import Scaling, Transform
 
 LEAST_LANDMARKS = 20

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gnr_core.errors import AmbiguityError
 from gnr_core.reading.options import (
     FLAGS,
     TITLES,
-    AmbiguityError,
     Decision,
     Reading,
     ReadOptions,

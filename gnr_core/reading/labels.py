@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from gnr_core.data.class_names import class_key
-from gnr_core.errors import InputError
+from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import vocabulary as words
 from gnr_core.reading.matching import Joined
-from gnr_core.reading.options import AmbiguityError, mention
+from gnr_core.reading.options import mention
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Columns, Matrix
 

@@ -125,19 +125,6 @@ class Reading:
     classes: Mapping[str, int]
 
 
-class AmbiguityError(InputError):
-    """Reading needs an answer: set the field `option` of ReadOptions to one of `choices`."""
-
-    def __init__(self, problem: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(problem, option, tuple(choices))
-        self.problem = problem
-        self.option = option
-        self.choices = tuple(choices)
-
-    def __str__(self) -> str:
-        return f"{self.problem} {ask(self.option, self.choices)}"
-
-
 def as_arguments(matrix: Source, labels: Source | None, options: ReadOptions) -> tuple[str, ...]:
     """The same reading on the command line. Folders are left out, since results get shared."""
 

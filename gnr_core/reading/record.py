@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from gnr_core.errors import AmbiguityError
 from gnr_core.phrases import quoted
-from gnr_core.reading.options import AmbiguityError, Decision, ReadOptions
+from gnr_core.reading.options import Decision, ReadOptions
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
 from gnr_core.config.catalogue import PRESETS
-from gnr_core.evidence.verdict import Level
+from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.performance import Interval
 from gnr_core.reports.style import shortened
 from gnr_core.result import Result

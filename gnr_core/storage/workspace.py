@@ -16,7 +16,6 @@ import numpy as np
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
-from gnr_core.evidence.gene_lists import FoundPanels
 from gnr_core.files import as_json, read_json, write_whole
 from gnr_core.result import Result
 from gnr_core.storage.folder import Plan, claim, load_result, save_result
@@ -49,6 +48,7 @@ class _Names(msgspec.Struct, kw_only=True):
     notes: tuple[str, ...]
     label_column: str | None
     arguments: tuple[str, ...]
+    assay: str | None = None
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,6 @@ class Workspace:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.found = FoundPanels(folder / "found")
 
     def runs(self) -> list[SavedRun]:
         """Newest first."""

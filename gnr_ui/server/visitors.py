@@ -62,7 +62,7 @@ class Visitor:
         return environment.workspace_of(self.token)
 
     def analysis_of(self, data: Dataset, settings: Settings) -> Analysis:
-        return Analysis(data, settings, self.workspace.found)
+        return Analysis(data, settings)
 
     def show(self, saved: SavedRun | None, job: Job | None) -> None:
         self.saved, self.job, self.annotations = saved, job, {}

@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from gnr_core import InputError, Settings, analyse, read_dataset
-from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.config.settings import split_genes
 from gnr_core.evidence.design import design_study
-from gnr_core.evidence.gene_lists import FoundPanels
 from tests.synthetic import planted, quick
 
 
@@ -18,8 +16,8 @@ def with_sheet(data, **columns):
     return replace(data, sheet={name: tuple(map(str, cells)) for name, cells in columns.items()})
 
 
-def run(data, found=None, **changes):
-    return Analysis(data, quick(**changes), found or FoundPanels()).run()
+def run(data, **changes):
+    return analyse(data, quick(**changes))
 
 
 @pytest.mark.parametrize("name", ["patient", "Patient ID", "donor_id", "SUBJECT"])
@@ -142,22 +140,12 @@ def test_imposed_genes_are_held_out_only_if_declared(lists):
         None,
         "not-held-out",
     )
-    found = FoundPanels()
-    for _ in range(2):  # Its own earlier run does not count against a list.
-        declared = run(planted(), found, independent=True, **lists)
-        assert declared.held_out == result.not_held_out is not None
+    assert run(planted(), independent=True, **lists).held_out == result.not_held_out is not None
 
 
-def test_a_panel_found_on_this_data_is_never_held_out(tmp_path):
-    data = planted(effect=1)
-    panel = run(data, FoundPanels(tmp_path), seed=5).panel
-    again = replace(data.take(range(39, -1, -1)), source="renamed.csv")
-    later = {"found": FoundPanels(tmp_path), "independent": True}
-    assert run(again, require=panel, size=4, **later).held_out is None
-    assert "same data" in run(again, gene_list=panel, size=1, **later).baselines[-1].doubt
-    assert run(again, gene_list=("G57", "G58"), **later).baselines[-1].doubt is None
-    assert "not declared" in run(data, gene_list=("G57", "G58")).baselines[-1].doubt
-    assert run(planted(effect=0, seed=9), gene_list=panel, **later).baselines[-1].doubt is None
+def test_a_list_of_ones_own_is_held_out_only_if_declared_independent():
+    assert "not declared" in run(planted(), gene_list=("G57", "G58")).baselines[-1].doubt
+    assert run(planted(), gene_list=("G57", "G58"), independent=True).baselines[-1].doubt is None
 
 
 @pytest.mark.parametrize(
@@ -178,28 +166,6 @@ def test_impossible_gene_lists_are_refused(changes, words):
 @pytest.mark.parametrize("text", ["TP53, MYC", "TP53 MYC\n", '"TP53"\r\n\r\n"MYC"', "TP53;\tMYC;"])
 def test_gene_lists_are_read_as_people_paste_them(text):
     assert Settings.from_preset(exclude=split_genes(text)).exclude == ("TP53", "MYC")
-
-
-def test_names_that_the_data_lacks_do_not_hide_a_found_panel():
-    data, found = planted(effect=0), FoundPanels()
-    panel = run(data, found).panel
-    padded = (*panel, *(f"absent{i}" for i in range(9)))
-    assert run(data, found, restrict=padded, independent=True).held_out is None
-    assert run(data, found, gene_list=panel[:1], independent=True).baselines[-1].doubt
-
-
-def test_a_list_that_came_first_stays_independent_when_the_search_agrees_with_it():
-    found = FoundPanels()
-    for seed in range(2):
-        result = run(planted(), found, gene_list=("G0", "G1"), independent=True, seed=seed)
-        assert {"G0", "G1"} <= set(result.panel) and result.baselines[-1].doubt is None
-
-
-def test_cohorts_with_equal_totals_are_told_apart():
-    cohorts = [planted(seed=seed) for seed in range(2)]
-    for data in cohorts:
-        data.values[:] = 1e6 * np.exp(data.values) / np.exp(data.values).sum(axis=1, keepdims=True)
-    assert FoundPanels.key(cohorts[0]) != FoundPanels.key(cohorts[1])
 
 
 def test_a_real_signal_passes_the_shuffles_when_each_batch_has_one_class():

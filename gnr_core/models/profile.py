@@ -1,0 +1,77 @@
+"""What a model remembers of its training samples."""
+
+import msgspec
+
+from gnr_core.models.classifiers import Matrix
+from gnr_core.preprocessing.transforms import Scaling
+
+
+class Landmarks(msgspec.Struct, frozen=True, kw_only=True):
+    """Ordinary genes from all over the matrix, whose transformed values show a sample's scale.
+
+    Attributes
+    ----------
+    usual, reaches
+        For each measure of `prediction.shift_checks.scale_measures`: the training samples' median,
+        and how far from it samples like them lie.
+    whole
+        Their raw values were whole numbers, as read counts are.
+    """
+
+    genes: tuple[str, ...]
+    scaling: Scaling
+    usual: tuple[float, ...]
+    reaches: tuple[float, ...]
+    whole: bool
+
+
+class Library(msgspec.Struct, frozen=True, kw_only=True):
+    """The genes whose counts add up to a sample's library size.
+
+    Attributes
+    ----------
+    names
+        A JSON list, deflated, in tiers of about equal abundance.
+    tier_sizes, tier_shares
+        The number of genes in each tier, and their share of the training samples' reads.
+    """
+
+    names: bytes
+    tier_sizes: tuple[int, ...]
+    tier_shares: tuple[float, ...]
+
+
+class Profile(msgspec.Struct, frozen=True, kw_only=True):
+    """What the training samples were like, to check new ones against.
+
+    Attributes
+    ----------
+    centres, spreads
+        Classes by panel genes: means and standard deviations after the transform.
+    deviations
+        Of the panel's transformed values over all classes.
+    far
+        The distance from every class past which a sample is unlike them.
+    extremes, sizes
+        The least and the greatest raw value in the panel, and of a sample's mean absolute one.
+    names, values
+        Hashes by which a training sample is recognised.
+    repeated, gene_order
+        The measured genes that were one of several copies of a name, and a hash of all the genes
+        in their order, which is all that tells copies apart.
+    """
+
+    source: str
+    class_sizes: tuple[int, ...]
+    centres: Matrix
+    spreads: Matrix
+    deviations: tuple[float, ...]
+    far: float
+    extremes: tuple[float, float]
+    sizes: tuple[float, float]
+    landmarks: Landmarks | None
+    library: Library | None
+    names: bytes
+    values: bytes
+    repeated: tuple[str, ...]
+    gene_order: bytes

@@ -1,0 +1,7 @@
+"""The levels of the verdict. docs/evidence.md says when each is given."""
+
+from typing import Literal
+
+Level = Literal[
+    "signal", "inconclusive", "no-signal", "confounded", "provisional", "not-held-out", "untested"
+]
