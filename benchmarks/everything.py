@@ -23,6 +23,7 @@ from benchmarks.simulated import counts, write
 from gnr_core import Settings, annotate, build_report, predict, read_dataset
 from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import CHOICES, PRESETS
+from gnr_core.execution.compute import execute
 from gnr_core.execution.duration import estimate_time
 from gnr_core.execution.local import available_cores
 from gnr_core.execution.progress import Progress
@@ -77,12 +78,12 @@ def api(path: Path) -> Timings:
         analysis, watch = Analysis(data, settings), Stopwatch(limit)
         spent = float("inf")
         with suppress(Stopped):
-            result = analysis.run(watch)
+            result = execute(analysis, watch)
             spent = spent if result.stopped else result.timing.search_seconds
         yield name, spent
 
     analysis, watch = Analysis(data, Settings()), Stopwatch()
-    result = analysis.run(watch)
+    result = execute(analysis, watch)
     ends = [moment for _, moment in watch.marks[2:]] + [time.perf_counter()]
     for (stage, began), ended in zip(watch.marks[1:], ends, strict=True):
         yield f"Default analysis: {stage.lower()}", ended - began

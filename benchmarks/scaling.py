@@ -20,7 +20,7 @@ from benchmarks.simulated import counts
 from gnr_core import Settings
 from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import PROTOCOL
-from gnr_core.execution.compute import Compute, open_pool
+from gnr_core.execution.compute import Compute, execute, open_pool
 from gnr_core.execution.progress import Progress
 from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Task
@@ -55,10 +55,10 @@ def speed_up(analysis: Analysis, one: Compute, two: Compute) -> tuple[str, str]:
     """Medians of runs in turns, as a machine's pace drifts."""
     brief = Settings.from_preset(analysis.settings.preset, runs=6, validate=False)
     for compute in (one, two):  # Loads the kernels on every worker.
-        Analysis(counts(100, 5000), brief).run(compute=compute)
+        execute(Analysis(counts(100, 5000), brief), compute=compute)
 
     def seconds(compute: Compute) -> float:
-        timing = analysis.run(compute=compute).timing
+        timing = execute(analysis, compute=compute).timing
         return timing.search_seconds + timing.evidence_seconds
 
     pairs = [(seconds(one), seconds(two)) for _ in range(REPEATS)]
@@ -79,7 +79,7 @@ def project(analysis: Analysis, per_task: float) -> tuple[float, float]:
     """Seconds on one core and on many: each stage takes its rounds of tasks or its dispatch."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "tasks")
-        timing = analysis.run(compute=Compute(1), journal=Journal(path)).timing
+        timing = execute(analysis, compute=Compute(1), journal=Journal(path)).timing
         stages: dict[str, list[float]] = {}
         for entry in map(msgspec.json.decode, path.read_bytes().strip().splitlines()):
             stages.setdefault(entry["key"][:4], []).append(entry["seconds"])

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gnr_core.analysis import analyse
     from gnr_core.annotation import annotate
-    from gnr_core.comparison import Comparison, Lineup, compare
+    from gnr_core.comparison import Comparison, Lineup
     from gnr_core.config.settings import Settings
     from gnr_core.data.dataset import Dataset
     from gnr_core.errors import InputError
     from gnr_core.estimators import PanelClassifier
+    from gnr_core.execution.api import analyse, compare
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
     from gnr_core.reading import read_dataset
     from gnr_core.reports.downloads import build_report
@@ -50,10 +50,10 @@ _HOMES = {
     "Prediction": "prediction",
     "Result": "result",
     "Settings": "config.settings",
-    "analyse": "analysis",
+    "analyse": "execution.api",
     "annotate": "annotation",
     "build_report": "reports.downloads",
-    "compare": "comparison",
+    "compare": "execution.api",
     "load_result": "storage.folder",
     "load_model": "prediction",
     "predict": "prediction",

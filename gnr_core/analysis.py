@@ -19,15 +19,12 @@ from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
 from gnr_core.evidence.verdict import judge
-from gnr_core.execution.compute import Compute, open_pool
-from gnr_core.execution.pool import Pool
-from gnr_core.execution.progress import Progress
 from gnr_core.models.model import PanelModel
 from gnr_core.prediction.profile import with_profile
 from gnr_core.result import Cohort, Result, Timing
 from gnr_core.search.candidates import allowed_genes
 from gnr_core.search.discovery import Discovery, discover
-from gnr_core.storage.journal import Journal
+from gnr_core.tasks import Runner, Tracker
 
 PANEL = "Searching for the panel"
 HELD_OUT = "Testing on held-out samples"
@@ -68,21 +65,15 @@ class Analysis:
     def n_searches(self) -> int:
         return sum(self.stages.values())
 
-    def run(
-        self,
-        progress: Progress | None = None,
-        compute: Compute | None = None,
-        journal: Journal | None = None,
-    ) -> Result:
+    @property
+    def methods(self) -> list[Settings]:
+        return [self.settings]
+
+    def run(self, runner: Runner, progress: Tracker) -> Result:
         """Find the panel, then the evidence; `progress.interim` has the result after each stage.
 
         Raises `Stopped` if stopped before any panel was found.
         """
-        progress = progress or Progress()
-        with open_pool([self.settings], self.data.values.size, progress, compute, journal) as pool:
-            return self._run(progress, pool)
-
-    def _run(self, progress: Progress, runner: Pool) -> Result:
         progress.plan(self.n_searches)
         progress.enter(PANEL)
         began = runner.clock()
@@ -105,7 +96,7 @@ class Analysis:
             timing = replace(result.timing, evidence_seconds=runner.clock() - searched)
             result = replace(result, timing=timing)
 
-    def _evidence(self, found: Discovery, runner: Pool) -> Iterator[dict[str, Any]]:
+    def _evidence(self, found: Discovery, runner: Runner) -> Iterator[dict[str, Any]]:
         """The fields that each stage after the first adds to the result."""
         validation: Validation | None = self.validation
         if not validation or not (estimate := validation.run(runner)):
@@ -180,14 +171,3 @@ class Analysis:
                 tuple(x if x == x else None for x in row.tolist()) for row in values
             ),
         )
-
-
-def analyse(
-    data: Dataset,
-    settings: Settings | None = None,
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Result:
-    """Find a panel and the evidence for it, on `jobs` cores (by default, all) or a Dask cluster."""
-    return Analysis(data, settings or Settings()).run(compute=Compute(jobs, scheduler))

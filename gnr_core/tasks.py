@@ -3,9 +3,10 @@
 A task carries its own seed, so its outcome does not depend on who runs it or when.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -37,13 +38,13 @@ class Generation(msgspec.Struct, frozen=True):
 
 
 class Watcher:
-    """A task's line to whoever started it. This one never stops and hears nothing."""
+    """Callbacks of a running task, for cancellation and progress. These defaults do nothing."""
 
     def check(self) -> None:
         """Raise `Stopped` if the work should end."""
 
     def report(self, search: SearchId, generation: Generation) -> None:
-        """Hear of a finished generation. May be called from any thread."""
+        """Record a finished generation. May be called from any thread."""
 
 
 class Quiet(Watcher):
@@ -71,6 +72,27 @@ class Runner(Protocol):
         """The outcomes in the tasks' order, without those of tasks that raised `Stopped`."""
         ...
 
+    def clock(self) -> float:
+        """Seconds that also pass for restored tasks, so that a resumed run tells its cost."""
+        ...
+
+
+class Tracker(Protocol):
+    """Where an analysis or a comparison records its stages. Work is counted in searches."""
+
+    interim: Any  # The result as of the last finished stage.
+
+    @property
+    def stopping(self) -> bool: ...
+
+    def plan(self, total: int) -> None: ...
+
+    def enter(self, stage: str) -> None: ...
+
+    def reach(self, done: int) -> None: ...
+
+    def counts(self) -> tuple[str, int, int]: ...
+
 
 class Inline:
     """Runs tasks one after another in the calling thread."""
@@ -83,3 +105,6 @@ class Inline:
         outcomes = [task.work(self.watcher) for task in tasks]
         self.watcher.check()  # What encloses these tasks must not build on an interrupted one.
         return outcomes
+
+    def clock(self) -> float:
+        return time.perf_counter()

@@ -11,7 +11,7 @@ from gnr_core import InputError, Result, Settings, analyse
 from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.execution.background import Job
-from gnr_core.execution.compute import Compute
+from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from gnr_core.storage.journal import Journal
 from tests.conftest import ROOT
@@ -79,12 +79,12 @@ def test_controls_and_constant_genes_are_never_chosen():
 @pytest.mark.parametrize("reports", [1, 3, 25, 40])
 def test_a_stopped_run_keeps_its_panel_and_resumes_to_the_unbroken_result(tmp_path, reports):
     analysis, path = Analysis(planted(effect=1), quick("gnr", repeats=2)), tmp_path / "tasks"
-    stopped = analysis.run(StopAfter(reports), compute=Compute(1), journal=Journal(path))
+    stopped = execute(analysis, StopAfter(reports), compute=Compute(1), journal=Journal(path))
     assert stopped.stopped and len(stopped.panel) == 3 and stopped.held_out is None
     with path.open("ab") as file:
         file.write(b'\n{"key": "cut off by a cra')
     progress = Progress()
-    assert untimed(analysis.run(progress, journal=Journal(path))) == untimed(analysis.run())
+    assert untimed(execute(analysis, progress, journal=Journal(path))) == untimed(execute(analysis))
     assert (len(progress.snapshot().curves) < analysis.n_searches) == (reports > 5)
 
 

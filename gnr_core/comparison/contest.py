@@ -13,18 +13,16 @@ from gnr_core.analysis import Analysis
 from gnr_core.comparison.measures import rank_sum_tests
 from gnr_core.comparison.outcome import Comparison, Entry, Estimate, Trial
 from gnr_core.config.lineup import Lineup, Method
+from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.folds import balanced_accuracy
 from gnr_core.evidence.held_out import HeldOut
-from gnr_core.execution.compute import Compute, open_pool
-from gnr_core.execution.progress import Progress
 from gnr_core.search.discovery import discover
-from gnr_core.storage.journal import Journal
-from gnr_core.tasks import Inline, Outcome, Quiet, Runner, Stopped, Task, Watcher
+from gnr_core.tasks import Inline, Outcome, Quiet, Runner, Stopped, Task, Tracker, Watcher
 
 
-class _Lane:
-    """One method's share of a runner, which keeps its tasks apart in the journal.
+class _ScopedRunner:
+    """Prefixes the keys of one method's tasks, to keep them apart in the journal.
 
     Generations are not reported: there are very many, and methods' searches have the same names.
     """
@@ -36,13 +34,16 @@ class _Lane:
 
     def run(self, tasks: Sequence[Task[Outcome]], kind: type[Outcome]) -> list[Outcome]:
         named = [
-            replace(task, key=f"{self._name}/{task.key}", work=partial(self._unheard, task.work))
+            replace(task, key=f"{self._name}/{task.key}", work=partial(self._quietly, task.work))
             for task in tasks
         ]
         return self._runner.run(named, kind)
 
+    def clock(self) -> float:
+        return self._runner.clock()
+
     @staticmethod
-    def _unheard(work: Callable[[Watcher], Outcome], watcher: Watcher) -> Outcome:
+    def _quietly(work: Callable[[Watcher], Outcome], watcher: Watcher) -> Outcome:
         return work(Quiet(watcher))
 
 
@@ -60,10 +61,10 @@ class _Entrant:
 
     def run(self, runner: Runner) -> Entry:
         """Raises `Stopped` rather than give a part, which would not compare with the others."""
-        lane = _Lane(runner, self.name)
+        scoped = _ScopedRunner(runner, self.name)
         tasks = [Task(f"run {run + 1}", partial(self._trial, run)) for run in range(self._runs)]
-        runs = lane.run(tasks, Trial)
-        held_out = self._validation.run(lane) if self._validation else None
+        runs = scoped.run(tasks, Trial)
+        held_out = self._validation.run(scoped) if self._validation else None
         runner.watcher.check()
         return Entry(
             name=self.name,
@@ -115,21 +116,18 @@ class Contest:
     def n_searches(self) -> int:
         return sum(entrant.n_searches for entrant in self._entrants)
 
-    def run(
-        self,
-        progress: Progress | None = None,
-        compute: Compute | None = None,
-        journal: Journal | None = None,
-    ) -> Comparison:
+    @property
+    def methods(self) -> list[Settings]:
+        return [entrant.settings for entrant in self._entrants]
+
+    def run(self, runner: Runner, progress: Tracker) -> Comparison:
         """One method after another. Raises `Stopped` if stopped before the first has ended."""
-        progress, entries = progress or Progress(), []
-        methods = [entrant.settings for entrant in self._entrants]
+        entries = []
+        progress.plan(self.n_searches)
         try:
-            with open_pool(methods, self.data.values.size, progress, compute, journal) as pool:
-                progress.plan(self.n_searches)
-                for entrant in self._entrants:
-                    progress.enter(entrant.name)
-                    entries.append(entrant.run(pool))
+            for entrant in self._entrants:
+                progress.enter(entrant.name)
+                entries.append(entrant.run(runner))
         except Stopped:
             if not entries:
                 raise
@@ -151,14 +149,3 @@ class Contest:
             methods=tuple(entries),
             tests=tuple(rank_sum_tests(entries)),
         )
-
-
-def compare(
-    data: Dataset,
-    lineup: Lineup | None = None,
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Comparison:
-    """Compare methods on `jobs` cores (by default, all) or a Dask cluster."""
-    return Contest(data, lineup or Lineup()).run(compute=Compute(jobs, scheduler))

@@ -4,13 +4,12 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from gnr_core.analysis import Analysis
-from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
-from gnr_core.execution.compute import Compute
-from gnr_core.execution.job_queue import Turns
+from gnr_core.execution.compute import Compute, Work, execute
+from gnr_core.execution.job_queue import JobQueue
 from gnr_core.execution.progress import Progress
 from gnr_core.result import Result
 from gnr_core.storage.journal import Journal
@@ -18,21 +17,7 @@ from gnr_core.tasks import Stopped
 
 _log = logging.getLogger(__name__)
 
-_Found = TypeVar("_Found", covariant=True)
 Found = TypeVar("Found")
-
-
-class Work(Protocol[_Found]):
-    """An analysis or a comparison."""
-
-    data: Dataset
-
-    @property
-    def n_searches(self) -> int: ...
-
-    def run(
-        self, progress: Progress, compute: Compute | None, journal: Journal | None
-    ) -> _Found: ...
 
 
 class Background(Generic[Found]):
@@ -52,13 +37,13 @@ class Background(Generic[Found]):
         compute: Compute | None = None,
         journal: Journal | None = None,
         *,
-        turns: Turns | None = None,
+        queue: JobQueue | None = None,
         save: Callable[[Found], None] = lambda _: None,
     ) -> Self:
         def work() -> None:
             try:
-                with turns.turn(self.progress) if turns else nullcontext():
-                    self.result = self.analysis.run(self.progress, compute, journal)
+                with queue.slot(self.progress) if queue else nullcontext():
+                    self.result = execute(self.analysis, self.progress, compute, journal)
                 save(self.result)
             except Stopped:
                 pass

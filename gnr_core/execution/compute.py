@@ -4,16 +4,35 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.execution.local import Local, available_cores
 from gnr_core.execution.pool import Pool
 from gnr_core.execution.progress import Progress
 from gnr_core.execution.warm_up import warm_up
 from gnr_core.storage.journal import Journal
+from gnr_core.tasks import Runner, Tracker
+
+Found = TypeVar("Found", covariant=True)
+
+
+class Work(Protocol[Found]):
+    """An analysis or a comparison."""
+
+    data: Dataset
+
+    @property
+    def methods(self) -> Sequence[Settings]: ...
+
+    @property
+    def n_searches(self) -> int: ...
+
+    def run(self, runner: Runner, progress: Tracker) -> Found: ...
 
 
 @dataclass(frozen=True)
@@ -30,6 +49,18 @@ class Compute:
             raise InputError(
                 'A scheduler needs Dask. In the project\'s folder: pip install ".[dask]"'
             )
+
+
+def execute(
+    work: Work[Found],
+    progress: Progress | None = None,
+    compute: Compute | None = None,
+    journal: Journal | None = None,
+) -> Found:
+    """Run the work on a pool of its own, skipping the tasks that the journal already holds."""
+    progress = progress or Progress()
+    with open_pool(work.methods, work.data.values.size, progress, compute, journal) as pool:
+        return work.run(pool, progress)
 
 
 @contextmanager

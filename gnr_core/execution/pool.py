@@ -40,7 +40,6 @@ class Pool(ABC):
         """Run the tasks, and give each as it ends."""
 
     def clock(self) -> float:
-        """Seconds that also pass for restored tasks, so that a resumed run tells its cost."""
         return time.perf_counter() + self._restored_seconds / self.workers
 
     def run(self, tasks: Sequence[Task[Outcome]], kind: type[Outcome]) -> list[Outcome]:

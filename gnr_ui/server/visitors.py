@@ -18,7 +18,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.execution.background import Background, Job
 from gnr_core.execution.duration import Estimate
-from gnr_core.execution.job_queue import Turns
+from gnr_core.execution.job_queue import JobQueue
 from gnr_core.execution.local import available_cores
 from gnr_core.reading import Upload
 from gnr_core.storage.workspace import SavedRun, Workspace
@@ -114,7 +114,7 @@ class Registry:
         self._idle_seconds, self._clock = idle_seconds, clock
         self._lock = threading.Lock()
         self._visitors: dict[str, Visitor] = {}
-        self._turns = Turns(available_cores())
+        self._queue = JobQueue(available_cores())
 
     def admit(self, token: str | None, *, vouched: bool = False) -> Visitor:
         """The token's visitor, or a new one. A token that was never given out is not adopted,
@@ -162,7 +162,7 @@ class Registry:
     def compare(self, visitor: Visitor, contest: Contest) -> None:
         """Run the comparison in place of the visitor's last one."""
         with self._turn_of(visitor):
-            visitor.comparison = Background(contest).start(environment.compute(), turns=self._turns)
+            visitor.comparison = Background(contest).start(environment.compute(), queue=self._queue)
 
     def stop_all(self) -> None:
         """Python would otherwise wait for every task of a stage before it exits."""
@@ -175,7 +175,7 @@ class Registry:
 
     def _run(self, visitor: Visitor, run: SavedRun, analysis: Analysis) -> None:
         job = Job(analysis).start(
-            environment.compute(), run.journal(), turns=self._turns, save=run.save
+            environment.compute(), run.journal(), queue=self._queue, save=run.save
         )
         visitor.show(run, job)
 

@@ -16,7 +16,7 @@ from gnr_core.comparison.figures import curve_figures
 from gnr_core.comparison.measures import holm, rank_sum
 from gnr_core.comparison.report import FILES
 from gnr_core.comparison.tables import curves_table, finding
-from gnr_core.execution.compute import Compute
+from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Inline
@@ -104,11 +104,11 @@ def test_a_stop_keeps_whole_methods_and_resuming_on_two_workers_ends_the_same(co
                 self.stop()
 
     contest, path = Contest(DATA, LINEUP), tmp_path / "tasks.jsonl"
-    stopped = contest.run(Impatient(), compute=Compute(1), journal=Journal(path))
+    stopped = execute(contest, Impatient(), compute=Compute(1), journal=Journal(path))
     assert stopped.stopped and stopped.methods == comparison.methods[:2]
     assert "Sailfish" in stopped.notes[0]
     progress = Progress()
-    assert contest.run(progress, compute=Compute(2), journal=Journal(path)) == comparison
+    assert execute(contest, progress, compute=Compute(2), journal=Journal(path)) == comparison
     assert progress.counts()[1] == contest.n_searches == len(path.read_text().strip().splitlines())
 
 

@@ -16,7 +16,7 @@ from gnr_core import Result, analyse
 from gnr_core.analysis import Analysis
 from gnr_core.evidence.permutation import shuffle_classes
 from gnr_core.evidence.stability import stability_index
-from gnr_core.execution.compute import Compute
+from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from gnr_core.outcomes.performance import measure
 from tests.synthetic import planted, quick
@@ -73,13 +73,13 @@ def test_evidence_arrives_in_stages_and_is_the_same_on_any_workers():
             seen.append(self.interim)
 
     analysis = Analysis(planted(effect=2.5), quick(**TINY, **EVERYTHING))
-    result = analysis.run(Watching(), compute=Compute(2))
+    result = execute(analysis, Watching(), compute=Compute(2))
     panel, headline = [each for each in seen if each][:2]
     assert panel.panel == result.panel and panel.held_out is None and len(panel.pending) == 4
     assert headline.held_out == result.held_out and headline.permutations is None
     assert (result.pending, result.stopped, result.verdict_level) == ((), False, "signal")
     assert (result.permutation_p, len(result.permutations.shuffled)) == (0.01, 99)
-    assert untimed(analysis.run(compute=Compute(7))) == untimed(result)
+    assert untimed(execute(analysis, compute=Compute(7))) == untimed(result)
     assert msgspec.json.decode(msgspec.json.encode(result), type=Result) == result
 
 

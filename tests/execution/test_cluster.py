@@ -12,7 +12,7 @@ from gnr_core import InputError, analyse
 from gnr_core.analysis import Analysis
 from gnr_core.cli import main
 from gnr_core.execution.background import Job
-from gnr_core.execution.compute import Compute
+from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from tests.synthetic import planted, quick, write_csv
 from tests.test_analysis import untimed
@@ -51,8 +51,8 @@ def cluster(tmp_path_factory):
 def test_the_result_and_its_curves_equal_a_local_runs(cluster):
     analysis = Analysis(DATA, quick(baselines=True, size_curve=True, permutations=True, folds=2))
     there, here = Progress(), Progress()
-    remote = analysis.run(there, Compute(scheduler=cluster.address))
-    assert untimed(remote) == untimed(analysis.run(here))
+    remote = execute(analysis, there, Compute(scheduler=cluster.address))
+    assert untimed(remote) == untimed(execute(analysis, here))
     assert there.snapshot().curves == here.snapshot().curves != {}
     until(lambda: not cluster.client.who_has())  # The data does not stay on the workers.
 

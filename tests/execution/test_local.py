@@ -14,6 +14,7 @@ import pytest
 from gnr_core import InputError
 from gnr_core.analysis import Analysis
 from gnr_core.execution import local
+from gnr_core.execution.compute import execute
 from gnr_core.execution.progress import Progress
 from gnr_core.execution.worker_process import Assistant
 from gnr_core.tasks import Generation, SearchId, Task
@@ -70,7 +71,7 @@ def test_the_result_and_its_curves_equal_those_of_threads(recruited):
     analysis, there, here = Analysis(planted(40, 300, effect=1.5), settings), Progress(), Progress()
     with recruited(there) as pool:
         there.reach(0)
-        assert untimed(analysis._run(there, pool)) == untimed(analysis.run(here))
+        assert untimed(analysis.run(pool, there)) == untimed(execute(analysis, here))
         (child,) = pool.run([Task("who", own_process)], int)
     assert there.snapshot().curves == here.snapshot().curves != {}
     assert child != os.getpid() and not psutil.pid_exists(child)

@@ -14,8 +14,9 @@ import pytest
 from gnr_core import InputError, analyse, load_result, read_dataset
 from gnr_core.analysis import Analysis
 from gnr_core.execution.background import Job
+from gnr_core.execution.compute import execute
 from gnr_core.execution.duration import estimate_time
-from gnr_core.execution.job_queue import Turns
+from gnr_core.execution.job_queue import JobQueue
 from gnr_core.execution.progress import Progress
 from gnr_core.files import disk_problem
 from gnr_core.storage.workspace import Workspace
@@ -36,7 +37,7 @@ DATA = replace(
 
 def finished(workspace):
     run = workspace.add(DATA, quick())
-    run.save(Analysis(DATA, quick()).run(journal=run.journal()))
+    run.save(execute(Analysis(DATA, quick()), journal=run.journal()))
     return run
 
 
@@ -84,7 +85,7 @@ def test_a_changed_digit_in_the_journal_is_not_believed(tmp_path):
     path = run.folder / "tasks.jsonl"
     assert b'"search_score":1.0' in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b'"search_score":1.0', b'"search_score":0.1'))
-    assert untimed(Analysis(DATA, quick()).run(journal=run.journal())) == untimed(run.result())
+    assert untimed(execute(Analysis(DATA, quick()), journal=run.journal())) == untimed(run.result())
 
 
 def test_a_full_disk_leaves_no_half_run_and_no_half_file(tmp_path, monkeypatch):
@@ -142,17 +143,17 @@ def test_the_command_resumes_after_kill_9_to_the_unbroken_result(tmp_path):
 
 
 def test_jobs_past_the_slots_wait_in_order_and_can_leave_the_queue():
-    turns, line, entered = Turns(1), [Progress() for _ in range(3)], []
+    queue, line, entered = JobQueue(1), [Progress() for _ in range(3)], []
 
     def queue_up(progress):
         try:
-            with turns.turn(progress):
+            with queue.slot(progress):
                 entered.append(progress)
         except Stopped:
             entered.append("left")
 
     threads = [threading.Thread(target=queue_up, args=(progress,)) for progress in line]
-    with turns.turn(Progress()):
+    with queue.slot(Progress()):
         for place, thread in enumerate(threads):
             thread.start()
             until(lambda place=place: f"number {place + 1} " in line[place].counts()[0])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gnr_core.analysis import analyse
+from gnr_core import analyse
 from gnr_core.annotation import annotate
 from gnr_core.reports.convergence import Convergence, convergence_figure, replay_figure
 from gnr_core.reports.evidence_figures import confusion_figure, sensitivity_figure
