@@ -85,14 +85,15 @@ class Analysis:
         while True:
             if progress.stopping and progress.counts()[1] < self.n_searches:
                 note = f"Stopped during '{pending[0]}'. This is what had been found by then."
-                return replace(result, stopped=True, pending=(), notes=(*result.notes, note))
+                notes = (*result.notes, note)
+                return self._judged(replace(result, stopped=True, pending=(), notes=notes))
             del pending[0]
             progress.reach(self.n_searches - sum(self.stages[stage] for stage in pending))
-            progress.interim = result = replace(result, pending=tuple(pending))
+            progress.interim = result = self._judged(replace(result, pending=tuple(pending)))
             if not pending:
                 return result
             progress.enter(pending[0])
-            result = self._judged(replace(result, **next(evidence)))
+            result = replace(result, **next(evidence))
             timing = replace(result.timing, evidence_seconds=runner.clock() - searched)
             result = replace(result, timing=timing)
 
@@ -124,19 +125,21 @@ class Analysis:
 
     def _judged(self, result: Result) -> Result:
         verdict = judge(
-            held_out=result.held_out,
-            doubt=self.doubt,
-            permutations=result.permutations,
+            result.held_out,
+            p=result.permutation_p,
             baselines=result.baselines,
-            batches=result.batches,
+            confounders=result.confounders,
+            doubt=self.doubt,
             by_batch=self.settings.split == "batches",
+            pending=bool(result.pending),
+            stopped=result.stopped,
         )
         fields: dict[str, Any] = {"verdict": verdict.text, "verdict_level": verdict.level}
         return replace(result, model=replace(result.model, **fields), **fields)
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
         batches = self.design.batches
-        result = Result(
+        return Result(
             panel=found.best.panel,
             search_score=found.best.search_score,
             fitness=found.best.fitness,
@@ -153,7 +156,6 @@ class Analysis:
             model=with_profile(found.model, self.training, self.data.samples),
             cohort=self._cohort(found.model),
         )
-        return self._judged(result)
 
     def _cohort(self, model: PanelModel) -> Cohort:
         training = self.training

@@ -12,6 +12,8 @@ from platformdirs import user_data_path
 
 from gnr_core.errors import InputError
 
+FORMAT_VERSION = 2  # Of results, plans, models and journals. storage/migration.py reads format 1.
+
 Stored = TypeVar("Stored")
 
 

@@ -9,6 +9,10 @@ def first_few(items: Sequence[str], most: int, show: Callable[[str], str] = str)
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def in_words(items: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if items[1:] else "".join(items)
+
+
 def listed(names: Sequence[str], most: int = 6) -> str:
     return first_few(names, most, quoted)
 

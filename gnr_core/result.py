@@ -10,12 +10,11 @@ from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
+from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.model import PanelModel
 from gnr_core.outcomes.levels import Level
 from gnr_core.search.runs import Run
 from gnr_core.study.findings import Finding
-
-FORMAT_VERSION = 1
 
 
 class Cohort(msgspec.Struct, frozen=True, kw_only=True):

@@ -57,7 +57,7 @@ def test_noise_gets_a_high_search_score_and_no_credit():
     result = analyse(planted(40, 1000, effect=0), quick("gnr", size=5, population=200))
     assert result.search_score > 0.8
     assert result.held_out.interval[0] < 0.5
-    assert "no evidence" in result.verdict
+    assert result.verdict_level in ("no-signal", "inconclusive")
 
 
 def test_the_smallest_size_with_the_best_score_is_reported():

@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
     analysis = Analysis(data, settings)
     plan = Plan(data_hash=data.fingerprint, settings=settings)
     journal = claim(arguments.out, plan, (*_REPORTS, "paper.zip", "sizes.csv"))
-    show(describe(data), error=True)
+    show([*describe(data), *journal.notes], error=True)
     job = Job(analysis).start(compute, journal, save=partial(save_result, arguments.out))
     follow(job)
     if job.error:
@@ -124,7 +124,7 @@ def compare(arguments: Namespace) -> int:
     compute, data = Compute(arguments.jobs, arguments.scheduler), _read(arguments)
     contest = Contest(data, lineup)
     journal = claim(arguments.out, Plan(data_hash=data.fingerprint, settings=lineup), FILES)
-    show(describe(data), error=True)
+    show([*describe(data), *journal.notes], error=True)
     job = Background(contest).start(compute, journal)
     follow(job)
     if job.error:

@@ -1,15 +1,19 @@
-"""The evidence in plain words."""
+"""The one rule that weighs the evidence, and its answer in plain words."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gnr_core.evidence.baselines import Baseline
-from gnr_core.evidence.batches import BatchCheck
+from gnr_core.evidence.confounding import Confounder
 from gnr_core.evidence.held_out import HeldOut
-from gnr_core.evidence.permutation import Permutations
 from gnr_core.outcomes.levels import Level
+from gnr_core.outcomes.metric import Metric
+from gnr_core.phrases import in_words
 
 SIGNIFICANT = 0.05
+_AS_WELL = 0.85  # The share of the search's lead over guessing that makes random panels its match.
+_LEAST_GROWTH = 0.5  # A study that grows by less seldom gets another answer.
 
 
 class Verdict(NamedTuple):
@@ -17,69 +21,135 @@ class Verdict(NamedTuple):
     text: str
 
 
+def weigh(metric: Metric, p: float | None = None) -> Level:
+    """What the estimate and the shuffles, if any were made, say by themselves."""
+    low, high = metric.interval
+    if low > metric.chance and (p is None or p <= SIGNIFICANT):
+        return "signal"
+    return "no-signal" if high < metric.useful else "inconclusive"
+
+
+def more_patients(metric: Metric, n_patients: int) -> int:
+    """About how many more would make the interval too short to hold both chance and a useful test.
+
+    An interval shrinks with the square root of their number.
+    """
+    low, high = metric.interval
+    growth = ((high - low) / (metric.useful - metric.chance)) ** 2 - 1
+    return 10 * math.ceil(n_patients * max(growth, _LEAST_GROWTH) / 10)
+
+
 def judge(
-    *,
     held_out: HeldOut | None,
-    doubt: str | None,
-    permutations: Permutations | None,
-    baselines: Sequence[Baseline],
-    batches: BatchCheck | None,
-    by_batch: bool,
+    *,
+    p: float | None = None,
+    baselines: Sequence[Baseline] = (),
+    confounders: Sequence[Confounder] = (),
+    doubt: str | None = None,
+    by_batch: bool = False,
+    pending: bool = False,
+    stopped: bool = False,
 ) -> Verdict:
-    """`doubt` says why the genes that the user imposed cannot count as held out."""
-    confounded = batches is not None and batches.confounded
-    level: Level
+    """
+    Parameters
+    ----------
+    p
+        Of the permutation test.
+    doubt
+        Why the genes that the user imposed cannot count as held out.
+    pending, stopped
+        Planned checks are still to come, or were never made.
+    """
     if doubt:
-        level = "not-held-out"
-        text = (
+        return Verdict(
+            "not-held-out",
             f"There is no held-out estimate: the genes that you imposed on the search {doubt}, "
-            "so any figure from this data may be too good. Test the panel on new samples."
+            "so any figure from this data may be too good. Test the panel on new samples.",
         )
-    elif held_out is None:
-        level = "untested"
-        text = (
+    if held_out is None:
+        return Verdict(
+            "untested",
             "This panel has not been tested on held-out samples, so nothing is known about how "
-            "it would do on new patients."
+            "it would do on new patients.",
         )
-    else:
-        level, text = _signal(held_out, permutations, confounded and not by_batch, by_batch)
-    sentences = [text]
-    if batches and confounded:
-        remedy = "" if by_batch else " Validate by leaving one batch out."
-        sentences.append(
-            f"The classes are confounded with the batches in '{batches.column}', so a panel may "
-            f"detect how samples were processed and not their biology.{remedy}"
-        )
-    if level in ("signal", "confounded"):
-        sentences += _winners(baselines)
-    return Verdict(level, " ".join(sentences))
-
-
-def _signal(
-    held_out: HeldOut, permutations: Permutations | None, confounded: bool, by_batch: bool
-) -> Verdict:
-    low, high = held_out.interval
-    figure = (
-        f"{held_out.balanced_accuracy:.0%} balanced accuracy on held-out "
+    metric = held_out.metric
+    low, high = metric.interval
+    reached = (
+        f"reached {metric.value:.0%} {metric.name} on held-out "
         f"{'batches' if by_batch else 'samples'} (95% interval {low:.0%} to {high:.0%}), where "
-        f"guessing gives {held_out.chance:.0%}"
+        f"guessing gives {metric.chance:.0%}."
     )
-    luck = permutations is not None and permutations.p > SIGNIFICANT
-    test = ""
-    if permutations:
-        finding = "often did as well" if luck else "did not do as well"
-        test = f" Shuffled classes {finding} (p = {permutations.p:.2f})."
-    if luck or low <= held_out.chance:
-        opening = "There is no evidence of signal: panels found this way reached"
-        return Verdict("no-signal", f"{opening} {figure}.{test if luck else ''}")
-    if confounded:
-        return Verdict("confounded", f"Do not rely on this result yet. It reached {figure}.{test}")
-    opening = "Panels found this way tell the classes apart in new samples: they reached"
-    return Verdict("signal", f"{opening} {figure}.{test}")
+    level = "provisional" if pending or stopped else weigh(metric, p)
+    artefacts = [each.name for each in confounders if not each.survives]
+    if level == "provisional":
+        sentences = [
+            "The analysis was stopped before its checks had ended, so there is no verdict."
+            if stopped
+            else "There is no verdict until the checks have ended.",
+            f"So far, panels found this way {reached} That may still prove to be luck or an "
+            "artefact.",
+            "Resume the run to find out." if stopped else "",
+        ]
+    elif level == "inconclusive":
+        sentences = [
+            f"There are too few patients to tell. Panels found this way {reached}",
+            _luck(metric, p),
+            f"Both luck and a useful test ({metric.useful:.0%} or more) fit this result. About "
+            f"{more_patients(metric, held_out.n_patients):,} more patients, beside these "
+            f"{held_out.n_patients:,}, should settle it.",
+        ]
+    elif level == "no-signal":
+        sentences = [
+            f"There is no evidence of signal. Panels found this way {reached}",
+            _luck(metric, p),
+            f"That rules out a useful test ({metric.useful:.0%} or more) from this search on "
+            "these data.",
+        ]
+    elif artefacts:
+        level = "confounded"
+        sentences = [
+            f"Do not rely on this result: it cannot be told from an effect of {in_words(artefacts)}"
+            f". Panels found this way {reached} But that is not shown to hold among samples that "
+            "are alike in this respect, so they may detect how samples were handled and not "
+            "their biology."
+        ]
+    else:
+        sentences = [
+            f"Panels found this way {_strength(metric)}: they {reached}",
+            "" if p is None else f"Shuffled labels did not do as well (p = {p:.2f}).",
+            held_out.blind_spots,
+            *_rivals(metric, baselines),
+        ]
+    return Verdict(level, " ".join(filter(None, sentences)))
 
 
-def _winners(baselines: Sequence[Baseline]) -> Iterator[str]:
+def _strength(metric: Metric) -> str:
+    if metric.value >= metric.useful:
+        return "work on new samples"
+    return "do better than guessing on new samples, but are often wrong"
+
+
+def _luck(metric: Metric, p: float | None) -> str:
+    """Why an interval that lies above chance is not enough."""
+    if p is None or metric.interval[0] <= metric.chance:
+        return ""
+    return f"But shuffled labels did as well too often (p = {p:.2f})."
+
+
+def random_panels_match(metric: Metric, baseline: Baseline) -> bool:
+    gain = metric.value - metric.chance
+    return baseline.name == "random" and gain + baseline.lead >= _AS_WELL * gain > 0
+
+
+def _rivals(metric: Metric, baselines: Sequence[Baseline]) -> Iterator[str]:
     for each in baselines:
-        if not each.doubt and each.lead > 0:
+        value = metric.value + each.lead
+        if random_panels_match(metric, each):
+            yield (
+                f"Random panels did about as well ({value:.0%}), so these genes are nothing "
+                "special: most genes differ, as they do between tissues, or between samples that "
+                "were handled differently."
+            )
+        elif not each.doubt and each.lead > 0:
             margin = "clearly better" if each.lead_interval[0] > 0 else "better, within the noise"
-            yield f"{each.title} ({each.n_genes}) did {margin}: {each.balanced_accuracy:.1%}."
+            yield f"{each.title} ({each.n_genes}) did {margin}: {value:.1%}."

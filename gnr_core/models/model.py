@@ -5,12 +5,11 @@ import numpy as np
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.errors import InputError
+from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.classifiers import Classifier, LinearSvm, Neighbours
 from gnr_core.models.profile import Profile
 from gnr_core.outcomes.levels import Level
 from gnr_core.preprocessing.transforms import Scaling, Transform
-
-FORMAT_VERSION = 1
 
 
 class PanelModel(msgspec.Struct, frozen=True, kw_only=True):

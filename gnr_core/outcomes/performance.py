@@ -7,9 +7,12 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.outcomes.metric import Metric
+from gnr_core.phrases import listed
 
 ROC_POINTS = 101
 _CALIBRATION_BINS = 5
+_AREAS = np.linspace(0, 1, 10_001)
 _Z = NormalDist().inv_cdf(0.975)
 
 Interval = tuple[float, float]
@@ -42,6 +45,8 @@ class Performance(msgspec.Struct, frozen=True, kw_only=True):
     """
     Attributes
     ----------
+    metric
+        The balanced accuracy, as the verdict reads it.
     interval
         95%, as wide as the number of patients demands, however often each was called.
     auc
@@ -52,6 +57,7 @@ class Performance(msgspec.Struct, frozen=True, kw_only=True):
         True class by called class, in samples, averaged over the repeats.
     """
 
+    metric: Metric
     balanced_accuracy: float
     interval: Interval
     chance: float
@@ -63,6 +69,16 @@ class Performance(msgspec.Struct, frozen=True, kw_only=True):
     confusion: tuple[tuple[float, ...], ...]
     calibration: tuple[CalibrationBin, ...]
 
+    @property
+    def blind_spots(self) -> str:
+        """A sentence on what the metric, being a mean, hides; or nothing."""
+        missed = [each.name for each in self.classes if not each.sensitivity]
+        return f"No sample of {listed(missed)} was ever called correctly." if missed else ""
+
+
+def accuracy_metric(accuracy: float, interval: Interval, n_classes: int) -> Metric:
+    return Metric("balanced accuracy", accuracy, interval, 1 / n_classes)
+
 
 def wilson(rate: float, count: float, spread: Spread = INDEPENDENT) -> Interval:
     """Wilson's 95% interval of a rate seen in `count` cases."""
@@ -70,6 +86,28 @@ def wilson(rate: float, count: float, spread: Spread = INDEPENDENT) -> Interval:
     reach = _Z * np.sqrt(rate * (1 - rate) / counts + (_Z / (2 * counts)) ** 2)
     low, high = (rate + _Z**2 / (2 * counts) + reach * (-1, 1)) / (1 + _Z**2 / counts)
     return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
+
+
+def auc_interval(auc: float, y: Ints, patients: Ints, spread: Spread = INDEPENDENT) -> Interval:
+    """The 95% interval of the classes' mean AUC, each against the rest.
+
+    It holds every area from which `auc` lies within 1.96 standard errors, by Hanley and McNeil's
+    variance at that area in Newcombe's symmetric form (doi:10.1002/sim.2324, method 5). Unlike
+    DeLong's, it keeps its width at an AUC of 1.
+    """
+    own, rest = np.transpose(
+        [
+            (independent_cases(patients[y == code]), independent_cases(patients[y != code]))
+            for code in np.unique(y)
+        ]
+    )
+    areas = np.append(_AREAS, auc)
+    shared = (1 - areas) / (2 - areas) + areas / (1 + areas)
+    per_pair = np.mean(1 / (own * rest)) + shared * np.mean(((own + rest) / 2 - 1) / (own * rest))
+    # Probabilities add up to 1, so one class's area tells nothing that the others' do not.
+    variance = areas * (1 - areas) * per_pair / (len(own) - 1)
+    inside = areas[np.square(areas - auc) <= _Z**2 * variance * np.where(areas < auc, *spread)]
+    return float(inside.min()), float(inside.max())
 
 
 def independent_cases(patients: Ints) -> float:
@@ -122,12 +160,14 @@ def measure(
     auc = float(np.mean([each.auc for each in classes]))
     truth, weights = np.eye(len(names))[y], 1 / np.bincount(y)[y]
     errors = np.square(probabilities - truth).sum(axis=2).mean(axis=0) / 2
+    metric = accuracy_metric(accuracy, wilson(accuracy, cases, spread), len(names))
     return Performance(
-        balanced_accuracy=accuracy,
-        interval=wilson(accuracy, cases, spread),
-        chance=1 / len(names),
+        metric=metric,
+        balanced_accuracy=metric.value,
+        interval=metric.interval,
+        chance=metric.chance,
         auc=auc,
-        auc_interval=wilson(auc, cases, spread),
+        auc_interval=auc_interval(auc, y, patients, spread),
         brier=float(np.average(errors, weights=weights)),
         n_patients=len(np.unique(patients)),
         classes=tuple(classes),

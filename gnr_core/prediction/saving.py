@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from gnr_core.errors import InputError
-from gnr_core.files import as_json, write_whole
+from gnr_core.files import FORMAT_VERSION, as_json, write_whole
 from gnr_core.models.classifiers import LinearSvm, Neighbours
-from gnr_core.models.model import FORMAT_VERSION, PanelModel, profile_of
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Profile
 from gnr_core.prediction.library import library_genes
 from gnr_core.reading.options import Source, Upload
@@ -40,7 +40,7 @@ def load_model(source: Source) -> PanelModel:
             f"{name} has format version {version}, and this GNR Panels reads up to "
             f"{FORMAT_VERSION}. Upgrade to use it."
         )
-    if not fields.keys() & {"classifier", "scaling"} or version != FORMAT_VERSION:
+    if not fields.keys() & {"classifier", "scaling"} or version not in (1, FORMAT_VERSION):
         raise InputError(f"{name} is not a GNR Panels model. {_REMEDY}")
     try:
         model = msgspec.convert(fields, PanelModel)

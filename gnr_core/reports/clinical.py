@@ -9,16 +9,15 @@ from gnr_core.data.training import class_among
 from gnr_core.errors import InputError
 from gnr_core.outcomes.performance import ClassResult
 from gnr_core.outcomes.positive_class import is_reference
+from gnr_core.phrases import in_words
 from gnr_core.reports.effects import gene_effects
 from gnr_core.reports.evidence_sections import rates_table
 from gnr_core.reports.style import shortened
+from gnr_core.reports.verdicts import LOOKS, Look
 from gnr_core.reports.wording import (
     RESEARCH_ONLY,
-    TONES,
     Score,
-    Tone,
     gene_title,
-    in_words,
     percent,
     span,
 )
@@ -77,7 +76,7 @@ class Summary:
     question: str
     cohort: str
     verdict: str
-    tone: Tone
+    look: Look
     blocks: tuple[Block, ...]
     disclaimer: str = RESEARCH_ONLY
 
@@ -110,8 +109,8 @@ def clinical_summary(
     return Summary(
         question=_question(result, condition),
         cohort=_cohort(result),
-        verdict=result.verdict + (" The analysis was stopped early." if result.stopped else ""),
-        tone=TONES[result.verdict_level],
+        verdict=result.verdict,
+        look=LOOKS[result.verdict_level],
         blocks=(*blocks, _genes(result, annotations)),
     )
 

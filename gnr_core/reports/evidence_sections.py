@@ -13,10 +13,11 @@ from gnr_core.evidence.permutation import MOST_SHUFFLES, Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
 from gnr_core.evidence.verdict import SIGNIFICANT
+from gnr_core.phrases import in_words
 from gnr_core.reports import evidence_figures as figures
 from gnr_core.reports.sections import Section
 from gnr_core.reports.style import ACCENT, NEUTRAL
-from gnr_core.reports.wording import gene_title, in_words, probabilities_note, with_span
+from gnr_core.reports.wording import gene_title, probabilities_note, with_span
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
 

@@ -12,6 +12,7 @@ from gnr_core.reports.html_page import render_page
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.repeat import repeat_advice, repeat_command
 from gnr_core.reports.sections import Section
+from gnr_core.reports.verdicts import PRINTED
 from gnr_core.result import Result
 
 
@@ -19,7 +20,7 @@ def report_html(
     result: Result, annotations: Annotations, scenario: Scenario | None = None
 ) -> bytes:
     summary = clinical_summary(result, annotations, scenario)
-    ink, paper = wording.TONE_COLOURS[summary.tone]
+    ink, paper = PRINTED[summary.look.colour]
     return render_page(
         "report.html.j2",
         summary.question,

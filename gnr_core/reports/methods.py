@@ -8,8 +8,7 @@ from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
 from gnr_core.models.classifiers import LOGISTIC_C
 from gnr_core.models.moments import SOFT_LIMIT
-from gnr_core.phrases import counted
-from gnr_core.reports.wording import in_words
+from gnr_core.phrases import counted, in_words
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.search.fitness.separation import SOFTNESS

@@ -21,7 +21,8 @@ from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, 
 from gnr_core.annotation import Annotations
 from gnr_core.reports.clinical import Block, Scenario, Summary, clinical_summary
 from gnr_core.reports.fonts import dejavu, spelled
-from gnr_core.reports.wording import TONE_COLOURS, Score
+from gnr_core.reports.verdicts import PRINTED
+from gnr_core.reports.wording import Score
 from gnr_core.result import Result
 
 _MARGIN = 44
@@ -53,13 +54,14 @@ def summary_pdf(
 def _story(summary: Summary, result: Result) -> Iterator[Flowable]:
     yield _text(summary.question, 19, bold=True, after=5)
     yield _text(summary.cohort, 10, _GREY, after=8)
-    ink, paper = TONE_COLOURS[summary.tone]
+    ink, paper = PRINTED[summary.look.colour]
     style: list[Any] = [
         ("BACKGROUND", (0, 0), (0, 0), paper),
         ("LINEBEFORE", (0, 0), (0, 0), 3, ink),
         *((f"{side}PADDING", (0, 0), (0, 0), 8) for side in ("TOP", "BOTTOM", "LEFT", "RIGHT")),
     ]
-    yield Table([[_text(summary.verdict, 11, ink)]], ["100%"], style=style, hAlign="LEFT")
+    box = [_text(summary.look.title, 12, ink, bold=True), _text(summary.verdict, 10.5, ink)]
+    yield Table([[box]], ["100%"], style=style, hAlign="LEFT")
     for block in summary.blocks:
         yield from _block(block)
     yield Spacer(0, 12)

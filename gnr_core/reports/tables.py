@@ -76,7 +76,8 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
     tables = {}
     if held_out := result.held_out:
         names = [each.name for each in held_out.classes]
-        tables["held_out"] = _records([held_out], "classes", "confusion", "calibration", "folds")
+        nested = ("metric", "classes", "confusion", "calibration", "folds")
+        tables["held_out"] = _records([held_out], *nested)
         tables["classes"] = _records(held_out.classes, "roc")
         tables["confusion"] = _cross("true_class", names, "called_", names, held_out.confusion)
         tables["calibration"] = _records(held_out.calibration)

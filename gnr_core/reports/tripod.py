@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from gnr_core.phrases import in_words
 from gnr_core.reports.methods import Methods
-from gnr_core.reports.wording import in_words, probabilities_note, with_span
+from gnr_core.reports.wording import probabilities_note, with_span
 from gnr_core.result import Result
 
 SOURCE = (

@@ -1,30 +1,13 @@
 """Words and formats that the pages, the HTML report and the PDF share."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
 from gnr_core.config.catalogue import PRESETS
-from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.performance import Interval
 from gnr_core.reports.style import shortened
 from gnr_core.result import Result
 
-Tone = Literal["good", "caution", "bad"]
-
-TONES: dict[Level, Tone] = {
-    "signal": "good",
-    "confounded": "caution",
-    "not-held-out": "caution",
-    "untested": "caution",
-    "no-signal": "bad",
-}
-# Ink and paper of each tone, in documents.
-TONE_COLOURS: dict[Tone, tuple[str, str]] = {
-    "good": ("#17643a", "#e7f5ec"),
-    "caution": ("#7a5200", "#fff5dc"),
-    "bad": ("#9c2323", "#fdeaea"),
-}
 RESEARCH_ONLY = (
     "For research use only. This is not an approved test, and must not guide a patient's care."
 )
@@ -56,10 +39,6 @@ def span(interval: Interval, digits: int = 0) -> str:
 def with_span(rate: float, interval: Interval, digits: int = 0) -> str:
     shown = f"{rate:.{digits}%}" if digits else percent(rate)
     return f"{shown} ({span(interval, digits)})"
-
-
-def in_words(items: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if items[1:] else "".join(items)
 
 
 def gene_title(gene: GeneAnnotation, most: int = 24) -> str:

@@ -1,17 +1,21 @@
 """A run's folder on disk: what was asked, the finished tasks, and the files that came out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from gnr_core.errors import InputError
-from gnr_core.files import as_json, read_json, write_whole
-from gnr_core.result import FORMAT_VERSION, Result
+from gnr_core.files import FORMAT_VERSION, as_json, read_json, write_whole
+from gnr_core.result import Result
 from gnr_core.storage.journal import Journal
+from gnr_core.storage.migration import migrate_result, migrate_settings
 
-_OWN_FILES = ("result.json", "model.json", "tasks.jsonl")
+_FOUND = ("result.json", "model.json")
+_OWN_FILES = (*_FOUND, "tasks.jsonl")
+_REMEDY = "Nothing was overwritten. Choose another folder."
 Asked = TypeVar("Asked", bound=msgspec.Struct)
 
 
@@ -26,14 +30,19 @@ def claim(folder: Path, plan: Plan[Asked], outputs: Iterable[str] = ()) -> Journ
 
     Neither another run nor someone's own file with the name of one of the `outputs` is overwritten.
     """
-    path = folder / "plan.json"
-    if path.exists():
-        _require_same(path, plan)
+    if (folder / "plan.json").exists():
+        earlier = _same_plan(folder, plan)
+        if earlier.format_version < FORMAT_VERSION:
+            # Today's method may find another panel, and the earlier one may be in use.
+            for path in filter(Path.exists, (folder / name for name in _FOUND)):
+                kept = path.with_suffix(f".format{earlier.format_version}.json")
+                write_whole(kept, [path.read_bytes()])
+            _save_plan(folder, plan)
     elif present := [name for name in (*_OWN_FILES, *outputs) if (folder / name).exists()]:
-        raise InputError(f"{folder} already holds {present[0]}. Choose another folder (--out).")
+        raise InputError(f"{folder} already holds {present[0]}. {_REMEDY}", "out")
     else:
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(path, [as_json(plan)])
+        _save_plan(folder, plan)
     return Journal(folder / "tasks.jsonl")
 
 
@@ -42,28 +51,51 @@ def save_result(folder: Path, result: Result) -> None:
     write_whole(folder / "model.json", [as_json(result.model)])
 
 
-class _Stamp(msgspec.Struct):
-    format_version: int
-
-
 def load_result(folder: str | Path) -> Result:
     """The result that `gnr run` or the app saved in a folder."""
-    path = Path(folder, "result.json")
-    if read_json(path, _Stamp).format_version > FORMAT_VERSION:
-        raise InputError(f"{path.name} was saved by a later GNR Panels. Upgrade to open it.")
-    return read_json(path, Result)
+    with _opened(Path(folder, "result.json")) as saved:
+        if saved["format_version"] == 1:
+            return migrate_result(saved)
+        return msgspec.convert(saved, Result, str_keys=True)
 
 
-def _require_same(path: Path, plan: Plan[Asked]) -> None:
+def load_plan(folder: Path, kind: type[Asked]) -> Plan[Asked]:
     plans: Any = Plan
-    remedy = "Nothing was overwritten. Choose another folder (--out)."
+    with _opened(folder / "plan.json") as saved:
+        if saved["format_version"] == 1:
+            saved["settings"] = migrate_settings(saved["settings"], kind)
+        plan: Plan[Asked] = msgspec.convert(saved, plans[kind])
+        return plan
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[dict[str, Any]]:
+    """A file's fields. Whatever the block finds amiss in them is reported as damage."""
+    saved = read_json(path, dict[str, Any])
+    if isinstance(version := saved.get("format_version"), int) and version > FORMAT_VERSION:
+        raise InputError(f"{path.name} was saved by a later GNR Panels. Upgrade to open it.")
     try:
-        earlier = msgspec.json.decode(path.read_bytes(), type=plans[type(plan.settings)])
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is damaged or not this command's ({error}). {remedy}") from None
+        yield saved
+    except (ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError) as error:
+        raise InputError(f"{path.name} is damaged ({error}).") from None
+
+
+def _save_plan(folder: Path, plan: Plan[Asked]) -> None:
+    stamped = msgspec.structs.replace(plan, format_version=FORMAT_VERSION)
+    write_whole(folder / "plan.json", [as_json(stamped)])
+
+
+def _same_plan(folder: Path, plan: Plan[Asked]) -> Plan[Asked]:
+    """The folder's own plan, if it asks for the same."""
+    try:
+        earlier = load_plan(folder, type(plan.settings))
+    except InputError as error:
+        problem = f"{folder} holds no run that this command can resume: {error}"
+        raise InputError(f"{problem} {_REMEDY}", "out") from None
     if earlier.data_hash != plan.data_hash:
-        raise InputError(f"{path.parent} holds a run on other data. {remedy}")
-    if earlier != plan:
-        theirs, ours = (msgspec.structs.asdict(each.settings) for each in (earlier, plan))
-        differences = ", ".join(name for name in ours if ours[name] != theirs[name])
-        raise InputError(f"{path.parent} holds a run with other settings ({differences}). {remedy}")
+        raise InputError(f"{folder} holds a run on other data. {_REMEDY}", "out")
+    theirs, ours = (msgspec.structs.asdict(each.settings) for each in (earlier, plan))
+    if differences := ", ".join(name for name in ours if ours[name] != theirs[name]):
+        problem = f"{folder} holds a run with other settings ({differences})."
+        raise InputError(f"{problem} {_REMEDY}", "out")
+    return earlier

@@ -18,7 +18,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.files import as_json, read_json, write_whole
 from gnr_core.result import Result
-from gnr_core.storage.folder import Plan, claim, load_result, save_result
+from gnr_core.storage.folder import Plan, claim, load_plan, load_result, save_result
 from gnr_core.storage.journal import Journal
 
 _ABANDONED_SECONDS = 3600
@@ -68,7 +68,7 @@ class SavedRun:
         self._change_card(name=" ".join(name.split())[:100] or self.card().name)
 
     def plan(self) -> Plan[Settings]:
-        return read_json(self.folder / "plan.json", Plan[Settings])
+        return load_plan(self.folder, Settings)
 
     def journal(self) -> Journal:
         os.utime(self.folder)  # A run that is taken up again is not due for tidying.

@@ -10,14 +10,11 @@ from gnr_core.reports.evidence_sections import Topic
 from gnr_core.reports.protocol import CAVEAT, has_sizes, readable_sizes, sizes_figure, sizes_table
 from gnr_core.reports.sections import Section
 from gnr_core.reports.spreadsheets import table_csv
+from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
 from gnr_ui.widgets.display import plain, show_chart
 
-_BOXES = {
-    "good": ("success", "check_circle"),
-    "caution": ("warning", "warning"),
-    "bad": ("error", "cancel"),
-}
+_BOXES = {"green": "success", "orange": "warning", "red": "error", "blue": "info"}
 _MOST_CLASSES_ABREAST = 5  # With more, a figure needs the page's whole width.
 
 
@@ -26,16 +23,14 @@ def show_subject(result: Result) -> None:
 
 
 def show_verdict(result: Result) -> None:
-    """While evidence is still to come the verdict may change, so it is not yet coloured."""
-    if not result.pending:
-        box, icon = _BOXES[wording.TONES[result.verdict_level]]
-        getattr(st, box)(plain(result.verdict), icon=f":material/{icon}:")
-        return
-    so_far = "The panel has been found."
-    if result.verdict_level != "untested":
-        so_far = f"**So far:** {plain(result.verdict)}"
-    stages = plain("; ".join(stage[0].lower() + stage[1:] for stage in result.pending))
-    st.info(f"{so_far}\n\n**On its way:** {stages}.", icon=":material/hourglass_top:")
+    look, text = LOOKS[result.verdict_level], plain(result.verdict)
+    if result.pending:
+        look = LOOKS["provisional"]
+        if result.verdict_level == "untested":
+            text = "The panel has been found."
+        stages = plain("; ".join(stage[0].lower() + stage[1:] for stage in result.pending))
+        text += f"\n\n**On its way:** {stages}."
+    getattr(st, _BOXES[look.colour])(text, title=look.title, icon=f":material/{look.icon}:")
 
 
 def show_scores(scores: Sequence[wording.Score], widths: Sequence[int] = (1, 1)) -> None:

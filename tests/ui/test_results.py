@@ -46,5 +46,4 @@ def test_a_verdict_that_may_still_change_says_what_is_on_its_way():
     tab = showing(replace(result_of("full"), pending=(SHUFFLES,)), "results")
     assert tab.texts("success") == []
     (message,) = tab.texts("info")
-    assert message.startswith("**So far:**")
     assert SHUFFLES.lower() in message
