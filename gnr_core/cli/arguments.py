@@ -141,11 +141,13 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     for option, title in reading.TITLES.items():
         details: dict[str, Any] = {"metavar": "NAME"}
         if option in reading.CHOICES:
-            details = {"choices": reading.CHOICES[option]}
+            details = {"choices": reading.CHOICES[option], "type": str.lower}
         elif option == "ignore":
             details = {"type": _names, "metavar": "A,B", "default": ()}
         elif option == "rename_classes":
             details = {"type": _pairs, "metavar": "OLD=NEW,...", "default": ()}
+        elif option == "only":
+            details = {"type": _conditions, "metavar": "COLUMN=VALUE,...", "action": "extend"}
         group.add_argument(reading.FLAGS[option], help=title.lower(), **details)
 
 
@@ -235,7 +237,8 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
 
 
 def read_options_of(arguments: argparse.Namespace) -> reading.ReadOptions:
-    return reading.ReadOptions(**{option: getattr(arguments, option) for option in reading.TITLES})
+    given = {option: getattr(arguments, option) for option in reading.TITLES}
+    return reading.ReadOptions(**given | {"only": tuple(arguments.only or ())})
 
 
 def spare_inputs(out: Path, *inputs: Path | None) -> None:
@@ -284,6 +287,16 @@ def _pairs(text: str) -> tuple[tuple[str, str], ...]:
     if not all("=" in pair for pair in _names(text)):
         raise argparse.ArgumentTypeError("write each as OLD=NEW, or OLD= to leave a class out")
     return tuple((old, new) for old, _, new in (pair.partition("=") for pair in _names(text)))
+
+
+def _conditions(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    if pairs := _exact(text, list[tuple[str, tuple[str, ...]]]):
+        return list(pairs)
+    # The = of a value such as >=60 starts no new column.
+    parts = [part.partition("=") for part in re.split(r",(?=[^,=]*[^,=<>]=)", text)]
+    if not all(column.strip() and equals for column, equals, _ in parts):
+        raise argparse.ArgumentTypeError("write it as COLUMN=VALUE, or COLUMN=VALUE,VALUE")
+    return [(name.strip(), tuple(map(str.strip, values.split(",")))) for name, _, values in parts]
 
 
 def _shares(text: str) -> dict[str, float]:

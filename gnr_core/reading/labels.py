@@ -77,17 +77,22 @@ def _choose_column(
                 "give a sample sheet (--labels) that has it."
             )
         return None
-    column = record.given("label_column", list(facts), file) or _guess_column(matrix, joined)
+    column = record.given("label_column", list(facts), file) or _guess_column(
+        matrix, joined, record
+    )
     record.decide("label_column", column, list(facts))
     return column
 
 
-def _guess_column(matrix: Matrix, joined: Joined | None) -> str | None:
+def _guess_column(matrix: Matrix, joined: Joined | None, record: Record) -> str | None:
     file, columns = (matrix.file, matrix.facts) if joined is None else (joined.file, joined.columns)
     if joined is None and matrix.class_column in columns:
         return matrix.class_column
     conflicts = {} if joined is None else joined.conflicts
     dividing = [name for name, cells in columns.items() if name in conflicts or _divides(cells)]
+    # A column that is held to one value divides none of the samples that are kept.
+    asked = Counter(class_key(name) for name, values in record.options.only for _ in values)
+    dividing = [n for n in dividing if asked[class_key(n)] != 1 or words.CLASS.fullmatch(n)]
     plausible = [name for name in dividing if not _is_incidental(name)]
     preferred = [name for name in plausible if not words.ROUTINE_STATUS.fullmatch(name)]
     for candidates in (

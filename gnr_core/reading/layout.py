@@ -15,7 +15,7 @@ from gnr_core.reading.headers import settle_header
 from gnr_core.reading.homonyms import gene_namesakes, sample_namesakes
 from gnr_core.reading.measures import has_measure_row, keep_one_measure
 from gnr_core.reading.names import file_stem, make_unique
-from gnr_core.reading.numbers import Preview, find_notation, is_number, read_numbers
+from gnr_core.reading.numbers import Preview, find_notation, is_value, read_numbers
 from gnr_core.reading.orientation import has_genes_in_rows
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Columns, Matrix, Table, spread
@@ -318,7 +318,7 @@ class _Layout:
             if among_values or 4 * self.n_numbers[index] >= self.n_texts[index]:
                 cells = table.column(index)
                 for row in rows:
-                    if not is_number(cells[row]) and cells[row].lower() not in words.MISSING_VALUES:
+                    if not is_value(cells[row]):
                         name = f" ({quoted(names[row])})" if names else ""
                         raise InputError(
                             f"{table.file}, column {quoted(table.title(index))} mixes numbers "
@@ -341,7 +341,7 @@ class _Layout:
         limits.check_matrix(self.table.file, len(samples), len(genes))
         notation = find_notation(self.table, self.preview.of(rows, columns), self.record)
         return read_numbers(
-            self.table, rows, columns, notation, row_names=names, transpose=transpose
+            self.table, rows, columns, notation, self.record, row_names=names, transpose=transpose
         )
 
 

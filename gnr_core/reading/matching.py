@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import vocabulary as words
-from gnr_core.reading.names import file_stem, make_unique, repeated
+from gnr_core.reading.names import file_stem, make_unique
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import UNIT, Columns, Matrix, Table
 
@@ -170,11 +170,7 @@ def _join_on_best(
         sheet.file,
         "names the samples in several columns, which disagree",
     )
-    if twins := repeated([sample for sample, found in zip(samples, rows, strict=True) if found]):
-        raise InputError(
-            f"{file} has several samples named {listed(twins)}, so {sheet.file} cannot say which "
-            "is which. Give each sample a name of its own in both files."
-        )
+    _check_repeated_names(file, samples, sheet, best, rows)
     _report(samples, sheet.file, titles[best], sheet.column(best), rows, record)
 
     joined = Joined(sheet.file, {})
@@ -194,7 +190,28 @@ def _join_on_best(
             if len(said) > 1:
                 joined.conflicts.setdefault(title, f"{quoted(sample)} {listed([*said.values()])}")
             joined.columns[title].append(said.popitem()[1] if len(said) == 1 else "")
+    if joined.conflicts:
+        record.note(
+            f"Where {sheet.file} has several rows for a name, what they disagree on was left "
+            f"blank: {listed(list(joined.conflicts))}."
+        )
     return joined
+
+
+def _check_repeated_names(
+    file: str, samples: Sequence[str], sheet: Table, column: int, rows: Sequence[Sequence[int]]
+) -> None:
+    """Replicates share a name. So does a mistyped sample, which leaves its own row unclaimed."""
+    copies, n_rows = Counter(samples), dict(zip(samples, map(len, rows), strict=True))
+    twins = [name for name in copies if 0 < n_rows[name] < copies[name]]
+    claimed = {row for found in rows for row in found}
+    spare = [name for row, name in enumerate(sheet.column(column)) if name and row not in claimed]
+    if twins and spare and 2 * len(twins) < len(copies):
+        raise InputError(
+            f"{file} has several samples named {listed(twins)}, and none named {listed(spare)} "
+            f"as in {sheet.file}. Correct the names, or if they are replicates, give each a row "
+            f"in {sheet.file}."
+        )
 
 
 def _report(

@@ -16,7 +16,8 @@ from gnr_core.reading.cells import Cells, matches, take, to_floats, to_mask
 from gnr_core.reading.options import CHOICES, mention
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import UNIT, Table, spread
-from gnr_core.reading.vocabulary import MISSING_VALUES
+from gnr_core.reading.undetected import fill_undetected
+from gnr_core.reading.vocabulary import MISSING_VALUES, UNDETECTED
 
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\u2019"
 _MINUS = "\N{MINUS SIGN}"
@@ -43,6 +44,11 @@ def is_number(text: str) -> bool:
     return len(text) < 100 and re.match(_NUMBER, text.strip()) is not None
 
 
+def is_value(text: str) -> bool:
+    """Whether a cell may stand among a gene's values."""
+    return is_number(text) or text.lower() in MISSING_VALUES or bool(re.match(UNDETECTED, text))
+
+
 class Preview:
     """Which cells hold numbers and which hold text, in a sample of a table's rows."""
 
@@ -52,6 +58,11 @@ class Preview:
         shape = len(self.rows), table.width
         self.numbers = matches(self.cells, _NUMBER).reshape(shape)
         self.texts = ~self.numbers & ~_is_missing(self.cells).reshape(shape)
+        if self.texts.any():
+            undetected = matches(self.cells, UNDETECTED).reshape(shape)
+            # "<40" and ">40" in one column are groups, as of age.
+            below, above = (matches(self.cells, sign).reshape(shape) for sign in ("^<", "^>"))
+            self.texts &= ~undetected | (below.any(axis=0) & above.any(axis=0))
 
     def of(self, rows: Sequence[int], columns: Sequence[int]) -> pa.Array:
         """The numbers, still as text, that lie in these rows and columns of the table."""
@@ -106,6 +117,7 @@ def read_numbers(
     rows: Sequence[int],
     columns: Sequence[int],
     notation: Notation,
+    record: Record,
     *,
     row_names: Sequence[str] | None,
     transpose: bool,
@@ -124,19 +136,28 @@ def read_numbers(
 
     wanted = np.tile(wanted, step)
 
-    def convert(start: int) -> None:
+    def convert(start: int) -> set[str]:
         block = rows[start : start + step]
         cells = _cells(table, block)
         numbers = _to_floats(cells, wanted[: cells.size], notation)
         numbers = numbers.reshape(len(block), table.width)[:, selection]
-        target[start : start + step] = numbers
-        if (faults := np.isinf(numbers)).any():
-            row, column = np.argwhere(faults)[0]
+        part = target[start : start + step]
+        part[:] = numbers
+        if not (worded := np.isinf(numbers)).any():
+            return set()
+        places = np.arange(cells.size).reshape(len(block), -1)[:, selection][worded]
+        texts = pc.utf8_trim_whitespace(cells.texts(np.isin(np.arange(cells.size), places)))
+        if (faults := ~matches(texts, UNDETECTED)).any():
+            row, column = np.argwhere(worded)[faults.argmax()]
             raise _refusal(table, block[row], columns[column], row_names)
+        part[worded] = -np.inf
+        return set(texts.unique().to_pylist())
 
     # Arrow releases the GIL. Results are taken in order, so the first fault is the one reported.
     with ThreadPoolExecutor(_THREADS) as pool:
-        list(pool.map(convert, range(0, len(rows), step)))
+        said = set().union(*pool.map(convert, range(0, len(rows), step)))
+    if said:
+        fill_undetected(values, said, table.file, record)
     return values
 
 

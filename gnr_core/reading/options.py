@@ -27,12 +27,14 @@ Orientation: TypeAlias = Literal["samples-in-rows", "genes-in-rows"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 Header: TypeAlias = Literal["yes", "no"]
 LabelSource: TypeAlias = Literal["column", "barcodes", "names", "none"]
+Assay: TypeAlias = Literal["auto", "counts", "intensities", "log-scale", "ct"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "orientation": get_args(Orientation),
     "decimal": get_args(DecimalMark),
     "header": get_args(Header),
     "labels_from": get_args(LabelSource),
+    "assay": get_args(Assay),
 }
 
 # What a page calls each option, and what messages call it.
@@ -49,6 +51,8 @@ TITLES = {
     "labels_part": "Worksheet or file of the sheet",
     "ignore": "Columns and rows to ignore",
     "rename_classes": "Classes to rename",
+    "assay": "Kind of values",
+    "only": "Samples to keep",
 }
 FLAGS = {option: "--" + option.replace("_", "-") for option in TITLES}
 
@@ -81,6 +85,11 @@ class ReadOptions:
         Samples, genes or other columns and rows to leave out, by name.
     rename_classes
         Pairs of old and new name. Classes with one new name merge; "" removes the label.
+    assay
+        What the values are: counts, intensities, a log scale or qPCR cycles.
+    only
+        Pairs of a column and its values to keep, such as ``(("tissue", ("tumour",)),)``.
+        A sample is kept if it has one of the values in every column.
     """
 
     orientation: Orientation | None = None
@@ -95,8 +104,13 @@ class ReadOptions:
     labels_part: str | None = None
     ignore: tuple[str, ...] = ()
     rename_classes: tuple[tuple[str, str], ...] = ()
+    assay: Assay | None = None
+    only: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     def __post_init__(self) -> None:
+        for pair in self.only:
+            if isinstance(pair, str) or len(pair) != 2 or isinstance(pair[1], str) or not pair[1]:
+                raise InputError(f"{pair!r} is not a column with a list of values to keep.", "only")
         for option, choices in CHOICES.items():
             if (value := getattr(self, option)) not in (None, *choices):
                 raise InputError(f"{value!r} is not a choice. {ask(option, choices)}")
@@ -140,11 +154,14 @@ def as_arguments(matrix: Source, labels: Source | None, options: ReadOptions) ->
     return tuple(arguments)
 
 
-def as_list(items: Sequence[str | tuple[str, str]]) -> str:
-    """An option's names or pairs as A,B or OLD=NEW, or as JSON where that could be misread."""
-    parts = [[item] if isinstance(item, str) else item for item in items]
-    if all(re.fullmatch(r"[\w./+-]*", name) for part in parts for name in part):
-        return ",".join("=".join(part) for part in parts)
+def as_list(items: Sequence[str | tuple[str, str | Sequence[str]]]) -> str:
+    """An option's names or pairs as A,B or A=X,Y, or as JSON where that could be misread."""
+    parts = [
+        [[side] if isinstance(side, str) else side for side in sides]
+        for sides in ([item] if isinstance(item, str) else item for item in items)
+    ]
+    if all(re.fullmatch(r"[\w./+-]*", name) for part in parts for side in part for name in side):
+        return ",".join("=".join(map(",".join, part)) for part in parts)
     return json.dumps(list(items), ensure_ascii=False)
 
 

@@ -16,6 +16,7 @@ from gnr_core.reading.matching import Joined
 from gnr_core.reading.names import make_unique, name_genes, name_samples
 from gnr_core.reading.options import Reading, ReadOptions, Source, as_arguments, mention
 from gnr_core.reading.record import Record
+from gnr_core.reading.subset import rows_to_keep
 from gnr_core.reading.table import Columns, Matrix, Table
 from gnr_core.reading.vocabulary import is_missing_label
 
@@ -53,12 +54,16 @@ def read_files(source: Source, labels: Source | None, options: ReadOptions) -> R
         labels=tuple(classes),
         label_column=label_column,
         sheet=others,
+        assay=record.assay,
         source=matrix.file,
     )
     dataset = _without_ignored(dataset, record)
-    _report_gaps(dataset, record)
     classes = renamed(dataset.labels, classes, record)
     dataset = set_class_codes_aside(dataset, [list(dataset.labels), classes], record)
+    if options.only:
+        rows = rows_to_keep(dataset, classes, record)
+        dataset, classes = dataset.take(rows), [classes[row] for row in rows]
+    _report_gaps(dataset, record)
     report(dataset.samples, classes, record)
     final = replace(
         dataset,

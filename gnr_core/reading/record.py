@@ -14,6 +14,10 @@ class Record:
     notes: list[str] = field(default_factory=list)
     decisions: dict[str, Decision] = field(default_factory=dict)
     ignored: set[str] = field(default_factory=set)
+    assay: str | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.assay = None if self.options.assay == "auto" else self.options.assay
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

@@ -100,6 +100,14 @@ MISSING_VALUES = (
     *("", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "?", "-", "--", "."),
     *("\N{EN DASH}", "\N{EM DASH}", "\\n", "#n/a", "#na", "#nv", "#num!", "#div/0!", "#value!"),
 )
+# Only qPCR instruments write these.
+_NO_CT = r"undet(?:ermined|\.)?|no[ _-]?(?:c[tqp]|amp(?:lification)?)"
+NO_CT = re.compile(_NO_CT, re.IGNORECASE)
+# For Arrow's regular expressions as well as Python's.
+UNDETECTED = (
+    rf"(?i)^(?:{_NO_CT}|n\.?d\.?|(?:not|non|un)[ _-]?detect(?:ed|able)|bdl|blq"
+    r"|(?:< ?|below |b)l?lo[dq]|<=? ?[0-9]*[.,]?[0-9]+|>=? ?(?:3[5-9]|4[0-9]|50)(?:[.,]0+)?)$"
+)
 _MISSING_LABEL = re.compile(
     r"unknown|not (reported|available|applicable)|\[(not .*|unknown|discrepancy)\]"
 )

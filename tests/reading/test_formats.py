@@ -122,7 +122,7 @@ def test_one_workbook_gives_matrix_and_sheet():
 @pytest.mark.parametrize("pack", [zipped, workbook])
 def test_two_matrices_are_a_question(pack):
     upload = Upload("both", pack(raw=ROWS.replace("2000", "9"), tpm=ROWS))
-    with pytest.raises(AmbiguityError, match=r"--part.*'raw', 'tpm'"):
+    with pytest.raises(AmbiguityError, match=r"Choose from: 'raw', 'tpm'"):
         read_dataset(upload)
     assert read_dataset(upload, options=ReadOptions(part="tpm")).values.tolist() == VALUES
 
