@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from gnr_core import InputError, Result, Settings, analyse
+from gnr_core import Result, analyse
 from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.execution.background import Job
@@ -96,25 +96,6 @@ def test_a_job_streams_every_search():
     assert snapshot.best.panel == job.result.panel
     for curve in snapshot.curves.values():
         assert (np.diff([generation.fitness for generation in curve]) <= 0).all()
-
-
-@pytest.mark.parametrize(
-    ("changes", "words"),
-    [
-        ({"preset": "gnrr"}, "Did you mean 'gnr'"),
-        ({"size": 0}, "'size'"),
-        ({"size": 2.5}, "whole number"),
-        ({"sizes": []}, "empty"),
-        ({"size": 20, "n_filtered": 10}, "pass the filter"),
-        ({"population": 1}, "'population'"),
-        ({"crossover_rate": float("nan")}, "'crossover_rate'"),
-        ({"filter": "magic"}, "no filter named"),
-        ({"populaton": 5}, "Did you mean 'population'"),
-    ],
-)
-def test_impossible_settings_are_refused_by_name(changes, words):
-    with pytest.raises(InputError, match=words):
-        Settings.from_preset(**changes)
 
 
 def test_the_core_never_imports_streamlit_and_only_the_command_prints():

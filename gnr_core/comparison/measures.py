@@ -8,13 +8,13 @@ from scipy.stats import mannwhitneyu
 
 from gnr_core.arrays import Floats
 from gnr_core.comparison.outcome import Entry, RankSum
-from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.catalogue import FITNESSES
 from gnr_core.config.settings import Settings
 
 
 def fitness_scale(settings: Settings) -> str:
     """The fitness in words. Two fitnesses are the same function if their words are the same."""
-    words = [CHOICES["fitness"][settings.fitness]]
+    words = [FITNESSES[settings.fitness].title]
     if settings.transform != "none":
         words.append("transformed values")
     if not settings.standardise:
@@ -27,7 +27,7 @@ def fitness_scale(settings: Settings) -> str:
 
 def score_scale(settings: Settings) -> str:
     """How the search score is taken."""
-    return "Training samples" if settings.fitness == "separation" else "Leave-one-out"
+    return "Leave-one-out" if FITNESSES[settings.fitness].leave_one_out else "Training samples"
 
 
 class Measure(NamedTuple):

@@ -1,7 +1,72 @@
-"""The methods, ranges and presets that there are. Command and pages are built from these."""
+"""The methods, ranges and presets that there are. Command and pages are built from these.
+
+A new method is an entry here and an implementation under the same name. Other code asks the entry,
+and never compares names.
+"""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, NamedTuple
+
+OutcomeKind = Literal["classes", "survival", "continuous"]
+
+NEIGHBOURS = 5  # Of the k-NN fitness and classifier.
+LOGISTIC_C = 0.3  # The inverse of the L2 penalty on the summed log loss.
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str  # For menus and headings.
+    description: str  # A noun phrase that fits into a paper's methods.
+    _: KW_ONLY
+    outcomes: tuple[OutcomeKind, ...] = ("classes",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilterEntry(Entry):
+    most_samples: int | None = None  # Set where memory grows with the square of the samples.
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlgorithmEntry(Entry):
+    parameters: tuple[str, ...]  # The settings that it reads, of those that not all do.
+    least_population: int = 1
+    most_population: int | None = None
+    stages: int = 1  # A generation scores at least this many populations.
+    fitness: str | None = None  # The only one that it works with.
+    finds_size: bool = False  # Even under the top-k encoding.
+    source: str | None = None  # The key of its paper among the reports' references.
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitnessEntry(Entry):
+    classifier: str  # The one whose calls it scores or approximates.
+    leave_one_out: bool  # Whether it is an error rate.
+    score_name: str = "Search score"  # What 1 - fitness is called. It is never accuracy.
+    takes_unscaled: bool = False
+    sorted_by_class: bool = False  # The order of samples that its kernel needs.
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierEntry(Entry):
+    takes_unscaled: bool = False
+
+
+FILTERS: dict[str, FilterEntry] = {
+    "anova": FilterEntry("ANOVA F", "the one-way ANOVA F statistic"),
+    "f-score": FilterEntry("F-score", "the F-score, summed over the classes"),
+    "information-gain": FilterEntry(
+        "Information gain", "information gain over equal-frequency bins"
+    ),
+    "relief": FilterEntry(
+        "Relief", "Relief, with each sample's nearest hit and miss", most_samples=10_000
+    ),
+    "relieff": FilterEntry(
+        "ReliefF", "ReliefF, with the nearest samples of each class", most_samples=10_000
+    ),
+    "mrmr": FilterEntry("mRMR", "mRMR, as F over the mean correlation with higher-ranked genes"),
+    "none": FilterEntry("None (all genes)", "their order in the file"),
+}
 
 
 class Rival(NamedTuple):
@@ -28,7 +93,126 @@ RIVALS: dict[str, Rival] = {
     "ao": Rival("Aquila", "swarm_based.AO.OriginalAO"),
     "avoa": Rival("African vultures", "swarm_based.AVOA.OriginalAVOA"),
 }
-MOST_RIVAL_POPULATION = 500  # Some compare all pairs in Python, and cannot be stopped meanwhile.
+
+_POPULATION = ("population", "generations", "patience", "encoding", "ties", "size_weight")
+_CROSSOVER, _SCRIPT = ("crossover_rate", "inheritance"), ("flip_rate", "restart_rate")
+_DE = ("de_weight", "de_crossover", "local_search")
+
+ALGORITHMS: dict[str, AlgorithmEntry] = {
+    "gnr": AlgorithmEntry(
+        "GNR",
+        "nuclear reaction optimisation with a genetic crossover",
+        parameters=_POPULATION + _CROSSOVER + _SCRIPT,
+        least_population=2,
+        source="gnr",
+    ),
+    "gnr-equations": AlgorithmEntry(
+        "GNR, by the paper's equations",
+        "GNR without the flips and restarts of its authors' script",
+        parameters=_POPULATION + _CROSSOVER,
+        least_population=3,
+        source="gnr",
+    ),
+    "f-nro": AlgorithmEntry(
+        "F-NRO (GNR without crossover)",
+        "GNR's fission and fusion alone",
+        parameters=_POPULATION + _SCRIPT,
+        least_population=2,
+        source="gnr",
+    ),
+    "nro": AlgorithmEntry(
+        "NRO",
+        "nuclear reaction optimisation: fission, ionisation and fusion",
+        parameters=(*_POPULATION, "fixed_fission"),
+        least_population=3,
+        stages=3,
+        source="nro",
+    ),
+    "rbnro-de": AlgorithmEntry(
+        "RBNRO-DE",
+        "NRO with a pass of differential evolution in each generation",
+        parameters=(*_POPULATION, "fixed_fission", *_DE),
+        least_population=4,
+        stages=4,
+        source="rbnro",
+    ),
+    "guided-swap": AlgorithmEntry(
+        "Guided swaps",
+        "simulated annealing on the SVM's objective",
+        parameters=("moves",),
+        fitness="svm",
+        finds_size=True,
+    ),
+    "random": AlgorithmEntry(
+        "Random search", "the best of many random panels", parameters=_POPULATION
+    ),
+    "none": AlgorithmEntry(
+        "None (the filter's top genes)", "the highest-ranked candidates", parameters=()
+    ),
+    **{
+        name: AlgorithmEntry(
+            f"{rival.title} (mealpy)",
+            f"mealpy's {rival.home}",
+            parameters=_POPULATION,
+            least_population=rival.least_population,
+            most_population=500,  # Some compare all pairs in Python, and cannot be stopped.
+        )
+        for name, rival in RIVALS.items()
+    },
+}
+PARAMETERS = {name for algorithm in ALGORITHMS.values() for name in algorithm.parameters}
+
+FITNESSES: dict[str, FitnessEntry] = {
+    "separation": FitnessEntry(
+        "Class separation",
+        "the mean overlap of all pairs of classes, under a shrunken covariance",
+        classifier="discriminant",
+        leave_one_out=False,
+        score_name="Class separation",
+    ),
+    "svm": FitnessEntry(
+        "Linear SVM, leave-one-out",
+        "the leave-one-out error of a linear support vector machine (C = 1)",
+        classifier="svm",
+        leave_one_out=True,
+        sorted_by_class=True,
+    ),
+    "knn": FitnessEntry(
+        f"{NEIGHBOURS} nearest neighbours, leave-one-out",
+        f"the leave-one-out error of a {NEIGHBOURS}-nearest-neighbour classifier",
+        classifier="knn",
+        leave_one_out=True,
+        takes_unscaled=True,
+    ),
+}
+
+CLASSIFIERS: dict[str, ClassifierEntry] = {
+    "discriminant": ClassifierEntry(
+        "Shrunken linear discriminant",
+        "a linear discriminant of softened z-scores with a shrunken covariance and equal class "
+        "priors, whose probabilities were scaled on the training samples",
+    ),
+    "logistic": ClassifierEntry(
+        "Class-balanced logistic model",
+        f"a class-balanced, L2-regularised logistic regression (C = {LOGISTIC_C:g})",
+    ),
+    "svm": ClassifierEntry(
+        "Linear SVM", "a linear support vector machine (C = 1, one against one)"
+    ),
+    "knn": ClassifierEntry(
+        f"{NEIGHBOURS} nearest neighbours",
+        f"a vote of the {NEIGHBOURS} nearest training samples",
+        takes_unscaled=True,
+    ),
+}
+
+# The steps of a discovery, in order, by the setting that names each one's method.
+METHODS: dict[str, Mapping[str, Entry]] = {
+    "filter": FILTERS,
+    "algorithm": ALGORITHMS,
+    "fitness": FITNESSES,
+    "classifier": CLASSIFIERS,
+}
 
 # For each setting that takes a name: the names, with the words that pages and reports use.
 CHOICES: dict[str, dict[str, str]] = {
@@ -43,37 +227,7 @@ CHOICES: dict[str, dict[str, str]] = {
         "always": "Always",
         "never": "Never",
     },
-    "filter": {
-        "anova": "ANOVA F",
-        "f-score": "F-score",
-        "information-gain": "Information gain",
-        "relief": "Relief",
-        "relieff": "ReliefF",
-        "mrmr": "mRMR",
-        "none": "None (all genes)",
-    },
-    "algorithm": {
-        "gnr": "GNR",
-        "gnr-equations": "GNR, by the paper's equations",
-        "f-nro": "F-NRO (GNR without crossover)",
-        "nro": "NRO",
-        "rbnro-de": "RBNRO-DE",
-        "guided-swap": "Guided swaps",
-        "random": "Random search",
-        "none": "None (the filter's top genes)",
-        **{name: f"{rival.title} (mealpy)" for name, rival in RIVALS.items()},
-    },
-    "fitness": {
-        "separation": "Class separation",
-        "svm": "Linear SVM, leave-one-out",
-        "knn": "5 nearest neighbours, leave-one-out",
-    },
-    "classifier": {
-        "discriminant": "Shrunken linear discriminant",
-        "logistic": "Class-balanced logistic model",
-        "svm": "Linear SVM",
-        "knn": "5 nearest neighbours",
-    },
+    **{step: {name: each.title for name, each in METHODS[step].items()} for step in METHODS},
     "encoding": {
         "top-k": "Top k (a fixed size)",
         "threshold": "Random threshold (finds its own size)",
@@ -114,35 +268,15 @@ DEFAULT_SIZE = 5
 LARGEST_OWN_SIZE = 25
 SIZE_LADDER = (1, 2, 3, 5, 7, 10, 15, 20)  # Tried when the size is left to validation.
 INNER_FOLDS = 5
-NEIGHBOURS = 5  # Of the k-NN fitness and classifier.
 # Asked for beside the columns and lists that they concern, not among the method's settings.
 STUDY_SWITCHES = ("split", "independent", "levelling", "replicates", "clean_cells")
-# Settings that hold names from the data.
-NAME_LISTS = ("classes", "keep", "require", "exclude", "restrict", "gene_list")
-
-
-class Algorithm(NamedTuple):
-    parameters: tuple[str, ...]  # The settings that it reads, of those that not all do.
-    least_population: int = 1
-    stages: int = 1  # A generation scores at least this many populations.
-
-
-_POPULATION = ("population", "generations", "patience", "encoding", "ties", "size_weight")
-_CROSSOVER, _SCRIPT = ("crossover_rate", "inheritance"), ("flip_rate", "restart_rate")
-_DE = ("de_weight", "de_crossover", "local_search")
-
-ALGORITHMS: dict[str, Algorithm] = {
-    "gnr": Algorithm(_POPULATION + _CROSSOVER + _SCRIPT, 2),
-    "gnr-equations": Algorithm(_POPULATION + _CROSSOVER, 3),
-    "f-nro": Algorithm(_POPULATION + _SCRIPT, 2),
-    "nro": Algorithm((*_POPULATION, "fixed_fission"), 3, 3),
-    "rbnro-de": Algorithm((*_POPULATION, "fixed_fission", *_DE), 4, 4),
-    "guided-swap": Algorithm(("moves",)),
-    "random": Algorithm(_POPULATION),
-    "none": Algorithm(()),
-    **{name: Algorithm(_POPULATION, rival.least_population) for name, rival in RIVALS.items()},
+# What makes a method. Sizes, seeds, runs, the study's design and the evidence asked for do not.
+METHOD_SETTINGS = {
+    *METHODS,
+    *PARAMETERS,
+    *("transform", "reference_genes", "standardise", "skip_controls"),
+    *("n_filtered", "refine", "max_evaluations"),
 }
-PARAMETERS = {name for algorithm in ALGORITHMS.values() for name in algorithm.parameters}
 
 
 class Preset(NamedTuple):

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from gnr_core.config.catalogue import ALGORITHMS, CHOICES, PRESETS, RIVALS
-from gnr_core.config.settings import Settings, check_name
+from gnr_core.config.catalogue import ALGORITHMS, CHOICES, PRESETS, RANGES, RIVALS
+from gnr_core.config.checks import check_fields, check_name
+from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
 
 # For each list of names in a line-up: the names, with the words that pages use.
@@ -67,25 +68,18 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     groups: str | None = None
 
     def __post_init__(self) -> None:
+        check_fields(self, RANGES | {"budget": BUDGETS})
         for field, known in LISTS.items():
             for name in getattr(self, field):
                 check_name(field.partition("_")[0].removesuffix("s"), name, known)
         if not self.presets:
             raise InputError("A comparison needs a preset as its reference. Name at least one.")
-        low, high = BUDGETS
-        if self.budget is not None and not (
-            type(self.budget) is int and low <= self.budget <= high
-        ):
-            raise InputError(
-                f"The 'budget' must be a whole number from {low} to {high}, not {self.budget}."
-            )
         if self.filters_alone and not self.filter_sizes:
-            raise InputError("Filters alone need at least one size (--filter-sizes).")
+            raise InputError("Filters alone need at least one size.", "filter_sizes")
         if self.classifiers and not self.validate:
             raise InputError(
                 "Classifiers on all genes have only a held-out score. Drop them, or validate."
             )
-        Settings.from_preset(runs=self.runs)  # Checks its range.
         self.methods()
 
     @property
@@ -95,18 +89,21 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     def methods(self) -> list[Method]:
         """The reference first. A method that is named twice runs once."""
-        names: dict[Settings, str] = {}
+        methods: dict[Settings, Method] = {}
         for name, settings in self._methods():
-            names.setdefault(_within(settings, self.evaluations), name)
-        return [Method(name, settings) for settings, name in names.items()]
+            # Names key the tasks and the tables, and two changed presets can share a title.
+            if any(name == method.name for method in methods.values()):
+                name += f", from '{settings.preset}'"
+            settings = _within(settings, self.evaluations)
+            methods.setdefault(settings, Method(name, settings))
+        return list(methods.values())
 
     def _methods(self) -> Iterator[tuple[str, Settings]]:
-        for preset in self.presets:
-            yield PRESETS[preset].title, self._settings(preset)
         first = self.presets[0]
-        for name in self.filters:
-            title = "no filter" if name == "none" else CHOICES["filter"][name]
-            yield f"{PRESETS[first].title}, after {title}", self._settings(first, filter=name)
+        searches = [self._settings(preset) for preset in self.presets]
+        searches += [self._settings(first, filter=name) for name in self.filters]
+        for settings in searches:
+            yield settings.title, settings
         if self.random:
             yield "Random search", self._settings(first, algorithm="random", refine=False)
         for name in self.rivals:

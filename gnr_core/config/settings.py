@@ -3,9 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from importlib.util import find_spec
-from numbers import Integral, Real
 from typing import Any
 
 import msgspec
@@ -13,25 +11,29 @@ import msgspec
 from gnr_core.config.catalogue import (
     ALGORITHMS,
     CHOICES,
+    CLASSIFIERS,
     DEFAULT_SIZE,
+    FITNESSES,
     INNER_FOLDS,
-    MOST_RIVAL_POPULATION,
-    NAME_LISTS,
-    OPTIONAL,
+    METHOD_SETTINGS,
+    METHODS,
     PARAMETERS,
     PRESETS,
     RANGES,
     RIVALS,
     SIZE_LADDER,
 )
+from gnr_core.config.checks import check_fields, check_name, checked, field_types
 from gnr_core.errors import InputError
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Every choice of an analysis, checked once. Build it with `Settings.from_preset`.
+    """Every choice of an analysis, checked on construction. Build it with `Settings.from_preset`.
 
     Attributes
     ----------
+    preset
+        The preset that `from_preset` started from. It sets nothing itself; `title` says what runs.
     sizes
         Panel sizes to search, or none where the method finds its own. `size_rule` picks one.
     runs
@@ -151,23 +153,34 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         and a fitness its own classifier.
         """
         check_name("preset", preset, PRESETS)
-        for name in changes.keys() & NAME_LISTS:
-            names = [changes[name]] if isinstance(changes[name], str) else changes[name]
-            changes[name] = tuple(dict.fromkeys(str(each).strip() for each in names))
-        if changes.get("size") == "auto":
-            del changes["size"]
-            sizes = [size for size in SIZE_LADDER if size > len(changes.get("require", ()))]
+        kinds = field_types(cls)
+        size = changes.pop("size", msgspec.UNSET)
+        for name, value in changes.items():
+            check_name("setting", name, kinds)
+            changes[name] = checked(name, value, kinds[name], RANGES.get(name))
+        if isinstance(size, str) and size == "auto":
+            sizes = tuple(each for each in SIZE_LADDER if each > len(changes.get("require", ())))
             changes |= {"sizes": sizes, "size_rule": "validation"}
-        if "size" in changes:
-            changes["sizes"] = (changes.pop("size"),)
-        for name in changes:
-            check_name("setting", name, cls.__struct_fields__)
-        if "sizes" in changes:
-            changes["sizes"] = tuple(sorted({_number("size", size) for size in changes["sizes"]}))
-        for name in changes.keys() & RANGES.keys():
-            changes[name] = _number(name, changes[name])
+        elif size is not msgspec.UNSET:
+            changes["sizes"] = (checked("size", size, int, RANGES["size"]),)
+        for name in changes.keys() & CHOICES.keys():
+            check_name(name, changes[name], CHOICES[name])
         values = {**msgspec.structs.asdict(cls(preset=preset)), **PRESETS[preset].values}
         return cls(**values | _consequences(values, changes) | changes)
+
+    @property
+    def title(self) -> str:
+        """The title of the preset that has exactly this method, or else the method's steps."""
+        used = [name for name in METHOD_SETTINGS if self.uses(name)]
+        for preset in PRESETS.values():
+            values = msgspec.structs.asdict(Settings()) | dict(preset.values)
+            if all(getattr(self, name) == values[name] for name in used):
+                return preset.title
+        steps = {step: getattr(self, step) for step in METHODS}
+        if FITNESSES[self.fitness].classifier == self.classifier:
+            del steps["fitness"]
+        titles = [CHOICES[step][name] for step, name in steps.items() if name != "none"]
+        return f"Custom: {' + '.join(titles)}"
 
     @property
     def n_searches(self) -> int:
@@ -194,24 +207,23 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return name not in PARAMETERS or name in ALGORITHMS[self.algorithm].parameters
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
+        check_fields(self, RANGES)
+        for name, choices in {"preset": PRESETS, **CHOICES}.items():
             check_name(name, getattr(self, name), choices)
-        for name in RANGES.keys() - {"size"}:
-            _number(name, getattr(self, name))
-        for size in self.sizes:
-            _number("size", size)
+        sizes = sorted(checked("size", size, int, RANGES["size"]) for size in self.sizes)
+        msgspec.structs.force_setattr(self, "sizes", tuple(sizes))
         for conflict in self._conflicts():
             raise InputError(conflict)
 
     def _conflicts(self) -> Iterator[str]:
-        algorithm, least = f"'{self.algorithm}'", ALGORITHMS[self.algorithm].least_population
+        algorithm, entry = f"'{self.algorithm}'", ALGORITHMS[self.algorithm]
         masked = self.encoding != "top-k"
         if masked and not self.uses("encoding"):
             yield f"The algorithm {algorithm} has no '{self.encoding}' encoding. Use 'top-k'."
         if masked and self.sizes:
             yield f"The '{self.encoding}' encoding finds its own size. Drop it or use 'top-k'."
         unselected = self.algorithm == self.filter == "none"  # With no size, that is all genes.
-        if not (self.sizes or masked or unselected or self.algorithm == "guided-swap"):
+        if not (self.sizes or masked or unselected or entry.finds_size):
             yield "The range of panel sizes is empty. Give a size, or a range such as 2-25."
         if self.uses("n_filtered") and self.needed_size > self.n_filtered + len(self.require):
             yield (
@@ -229,40 +241,47 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             yield f"The gene '{gene.upper()}' is both required and excluded. Keep one of the two."
         if self.gene_list and not self.validate:
             yield "A gene list of your own is tested by validation, which is off. Turn it on."
-        if self.population < least:
+        if self.population < (least := entry.least_population):
             yield f"The algorithm {algorithm} needs a 'population' of at least {least}."
         if self.encoding == "flip" and not self.uses("fixed_fission"):
             yield f"The 'flip' encoding needs 'nro' or 'rbnro-de', not the algorithm {algorithm}."
         if self.local_search and not (masked and self.uses("local_search")):
             yield "'local_search' needs 'rbnro-de' and the 'threshold' or 'flip' encoding."
-        if self.algorithm == "guided-swap" and self.fitness != "svm":
-            yield f"The algorithm {algorithm} follows the SVM, so it needs the fitness 'svm'."
-        if self.algorithm in RIVALS and self.population > MOST_RIVAL_POPULATION:
-            yield f"The algorithm {algorithm} takes a 'population' up to {MOST_RIVAL_POPULATION}."
-        if unselected and (self.sizes or self.refine or self.fitness == "separation"):
+        if entry.fitness and self.fitness != entry.fitness:
+            yield f"The algorithm {algorithm} needs the fitness '{entry.fitness}'."
+        if (most := entry.most_population) and self.population > most:
+            yield f"The algorithm {algorithm} takes a 'population' up to {most}."
+        if unselected and (self.sizes or self.refine or not FITNESSES[self.fitness].leave_one_out):
             yield "With neither a filter nor an algorithm, nothing chooses the genes. Pick one."
-        if not self.standardise and not self.fitness == self.classifier == "knn":
-            yield "Only 'knn', as fitness and classifier, takes unscaled values. Use 'standardise'."
+        if not (self.standardise or _take_unscaled(self.fitness, self.classifier)):
+            yield (
+                f"The fitness '{self.fitness}' with the classifier '{self.classifier}' needs "
+                "z-scores. Use 'standardise'."
+            )
+
+
+def _take_unscaled(fitness: str, classifier: str) -> bool:
+    return FITNESSES[fitness].takes_unscaled and CLASSIFIERS[classifier].takes_unscaled
 
 
 def _consequences(preset: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The preset's values that have to move with the changes."""
     asked, moved = {**preset, **changes}, dict[str, Any]()
-    known = ALGORITHMS.get(asked["algorithm"], ALGORITHMS["gnr"])
+    known = ALGORITHMS[asked["algorithm"]]
     if changes.get("sizes") or "encoding" not in known.parameters:
         moved["encoding"] = "top-k"
     if (asked | moved | dict(changes))["encoding"] != "top-k":
         moved |= {"sizes": (), "size_weight": PRESETS["rbnro-de"].values["size_weight"]}
     else:
         moved["size_weight"] = 0.0
-        if asked["algorithm"] != "guided-swap":
+        if not known.finds_size:
             moved["sizes"] = preset["sizes"] or (DEFAULT_SIZE,)
-    if asked["algorithm"] == "guided-swap":
-        moved["fitness"] = "svm"
+    if known.fitness:
+        moved["fitness"] = known.fitness
     if preset["classifier"] == preset["fitness"] and "fitness" in changes:
-        moved["classifier"] = {"separation": "discriminant"}.get(asked["fitness"], asked["fitness"])
+        moved["classifier"] = FITNESSES[asked["fitness"]].classifier
     final = asked | moved | dict(changes)
-    if not final["fitness"] == final["classifier"] == "knn":
+    if not _take_unscaled(final["fitness"], final["classifier"]):
         moved["standardise"] = True
     return moved
 
@@ -280,22 +299,3 @@ def split_genes(text: str) -> tuple[str, ...]:
     """Gene names as people paste them: between lines, tabs, commas, semicolons or spaces."""
     parts = re.split(r"[\r\n\t,;]" if re.search(r"[\r\n\t,;]", text.strip()) else r"\s", text)
     return tuple(name for part in parts if (name := part.strip().strip("\"'")))
-
-
-def check_name(what: str, name: str, known: Mapping[str, Any] | tuple[str, ...]) -> None:
-    if name not in known:
-        close = get_close_matches(str(name), list(known))
-        remedy = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(known)}."
-        raise InputError(f"There is no {what} named '{name}'. {remedy}")
-
-
-def _number(name: str, value: Any) -> Any:
-    """The value as a plain int or float, if it lies in the setting's range."""
-    if value is None and name in OPTIONAL:
-        return None
-    low, high = RANGES[name]
-    whole = isinstance(low, int)
-    if not isinstance(value, Integral if whole else Real) or not low <= float(value) <= high:
-        kind = "a whole number" if whole else "a number"
-        raise InputError(f"The setting '{name}' must be {kind} from {low} to {high}, not {value}.")
-    return int(float(value)) if whole else float(value)

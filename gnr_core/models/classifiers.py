@@ -11,11 +11,10 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.config.catalogue import NEIGHBOURS
+from gnr_core.config.catalogue import LOGISTIC_C, NEIGHBOURS
 from gnr_core.models.moments import Moments, soften
 
 Matrix: TypeAlias = tuple[tuple[float, ...], ...]
-LOGISTIC_C = 0.3
 
 
 def _plain(matrix: Floats) -> Matrix:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gnr_core.annotation import Annotations, annotate
-from gnr_core.config.settings import check_name
+from gnr_core.config.checks import check_name
 from gnr_core.errors import InputError
 from gnr_core.reports import tables
 from gnr_core.reports.clinical import Scenario

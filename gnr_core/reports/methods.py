@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from gnr_core.annotation import Annotations
-from gnr_core.config.catalogue import ALGORITHMS, CHOICES, INNER_FOLDS, NEIGHBOURS
+from gnr_core.config.catalogue import ALGORITHMS, CHOICES, INNER_FOLDS, LOGISTIC_C, NEIGHBOURS
 from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
-from gnr_core.models.classifiers import LOGISTIC_C
 from gnr_core.models.moments import SOFT_LIMIT
 from gnr_core.phrases import counted, in_words
 from gnr_core.result import Result
