@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from gnr_core.kernels.cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _njit: Any = numba.njit  # Its stubs lack the options that are used here.
@@ -20,12 +22,11 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls.
 
     numba's own threading can abort the process when two threads enter it, so kernels are serial
-    and the cores are filled with independent tasks. The cache is checked against the kernel's own
-    file only: after editing a `step` in another file, delete the `__pycache__` beside its callers.
+    and the cores are filled with independent tasks.
     """
     compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # With no folder to write to, each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
