@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from gnr_core.errors import InputError
-from gnr_core.reading import AmbiguityError, ReadOptions, Source, files
-from gnr_core.reading.record import Record
+from gnr_core.reading import Source, files
+from gnr_core.reading.vocabulary import visible
 
 # Headings in lower case without punctuation. Each kind of gene column is tried in this order.
 PROBE_HEADINGS = ("id", "idref", "probesetid", "probeid", "probename", "probe")
@@ -33,7 +33,8 @@ class Platform:
 
 def read_platform(file: Source) -> Platform:
     """Read a CSV or TSV file, packed or not, such as a GEO platform table or a NetAffx file."""
-    name, lines = _read_lines(file)
+    name, text = files.read_text(file)
+    lines = iter(files.split_lines(name, text))
     try:
         for line in islice(lines, PREAMBLE_LINES):
             if line.startswith(("#", "!", "^")):
@@ -51,7 +52,7 @@ def read_platform(file: Source) -> Platform:
         cells: dict[str, list[list[str]]] = {}
         for row in rows:
             if len(row) > probe:
-                known = cells.setdefault(row[probe].strip(), [[] for _ in columns])
+                known = cells.setdefault(visible(row[probe]).strip(), [[] for _ in columns])
                 for identifiers, column in zip(known, columns, strict=True):
                     identifiers += _identifiers(row[column]) if column < len(row) else []
     except csv.Error as error:
@@ -64,15 +65,6 @@ def read_platform(file: Source) -> Platform:
     if not targets:
         raise InputError(f"{name} names no gene below its header row. Choose the full table.")
     return Platform(name, targets)
-
-
-def _read_lines(source: Source) -> tuple[str, Iterator[str]]:
-    record = Record(ReadOptions())
-    try:
-        file = files.load(source, record, "part")
-    except AmbiguityError as error:
-        raise InputError(f"{error.problem} Unpack it and choose the annotation table.") from error
-    return file.name, iter(files.text_lines(file, record))
 
 
 def _columns(header: list[str]) -> tuple[int, list[int]]:
@@ -88,5 +80,5 @@ def _columns(header: list[str]) -> tuple[int, list[int]]:
 
 def _identifiers(cell: str) -> list[str]:
     # pandas writes a column of gene ids with gaps as 7157.0.
-    parts = (re.sub(r"^(\d+)\.0$", r"\1", part) for part in SEPARATOR.split(cell.strip()))
+    parts = (re.sub(r"^(\d+)\.0$", r"\1", part) for part in SEPARATOR.split(visible(cell).strip()))
     return [part for part in parts if part not in ("", "---", "NA", "0")]

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
-from charset_normalizer import from_path
 
 from gnr_core.config.catalogue import CHOICES, OPTIONAL, PRESETS, RANGES, STUDY_SWITCHES
 from gnr_core.config.lineup import FILTER_SIZES, LISTS, Lineup
 from gnr_core.config.settings import Settings, split_genes
 from gnr_core.errors import InputError
 from gnr_core.reading import options as reading
+from gnr_core.reading.vocabulary import visible
 
 _SETTING_HELP = {
     "runs": "independent searches for each size",
@@ -148,7 +148,7 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
             details = {"type": _pairs, "metavar": "OLD=NEW,...", "default": ()}
         elif option == "only":
             details = {"type": _conditions, "metavar": "COLUMN=VALUE,...", "action": "extend"}
-        group.add_argument(reading.FLAGS[option], help=title.lower(), **details)
+        group.add_argument("--" + option.replace("_", "-"), help=title.lower(), **details)
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
@@ -256,17 +256,19 @@ def _exact(text: str, kind: Any) -> Any:
 
 def _names(text: str) -> tuple[str, ...]:
     return _exact(text, tuple[str, ...]) or tuple(
-        name.strip() for name in text.split(",") if name.strip()
+        name.strip() for name in visible(text).split(",") if name.strip()
     )
 
 
 def _genes(text: str) -> tuple[str, ...]:
     if text.startswith("@"):
+        from gnr_core.reading.files import read_text  # Loaded late, so that --help is instant.
+
         try:
-            text = str(from_path(text[1:]).best() or "")
-        except OSError as error:
-            raise argparse.ArgumentTypeError(f"{text[1:]}: {error.strerror}") from None
-    if not (genes := _exact(text, tuple[str, ...]) or split_genes(text)):
+            _, text = read_text(text[1:])
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+    if not (genes := _exact(text, tuple[str, ...]) or split_genes(visible(text))):
         raise argparse.ArgumentTypeError("the list of genes is empty")
     return genes
 

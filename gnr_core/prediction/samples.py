@@ -11,7 +11,6 @@ from gnr_core.models.model import PanelModel
 from gnr_core.phrases import listed
 from gnr_core.prediction.prevalence import class_code
 from gnr_core.reading import AmbiguityError, Reading, ReadOptions, Source, read
-from gnr_core.reading.options import mention
 from gnr_core.reading.vocabulary import SAMPLE_FACT, is_id_header, name_classes
 
 _ON_DISCOVERY = ("Discovery needs", "Too small to validate", " gives no classes. ")
@@ -117,7 +116,7 @@ def _noting_lookalikes(model: PanelModel, reading: Reading) -> Reading:
         return reading
     note = (
         f"The values of {listed(alike)} look like the model's classes, but may mean something "
-        f"else. To validate against them, choose {mention('label_column')}."
+        "else. To validate against them, choose the class column."
     )
     return replace(reading, dataset=replace(data, notes=(*data.notes, note)))
 

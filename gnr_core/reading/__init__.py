@@ -4,21 +4,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gnr_core.errors import AmbiguityError
-from gnr_core.reading.options import (
-    FLAGS,
-    TITLES,
-    Decision,
-    Reading,
-    ReadOptions,
-    Source,
-    Upload,
-)
+from gnr_core.reading.options import TITLES, Decision, Reading, ReadOptions, Source, Upload
 
 if TYPE_CHECKING:
     from gnr_core.data.dataset import Dataset
 
 __all__ = [
-    "FLAGS",
     "TITLES",
     "AmbiguityError",
     "Decision",

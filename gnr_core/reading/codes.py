@@ -52,7 +52,7 @@ def set_class_codes_aside(data: Dataset, labellings: Sequence[Labels], record: R
     if names := [data.genes[position] for position in sorted(doubtful - found)]:
         record.note(
             f"Kept as genes, though their few whole values look like codes: {listed(names)}. "
-            "Leave out any that is no gene (--ignore)."
+            "Choose to ignore any that is no gene."
         )
     return _moved_to_sheet(data, sorted(found), record) if found else data
 

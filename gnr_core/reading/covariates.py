@@ -30,7 +30,7 @@ def set_covariates_aside(matrix: Matrix, record: Record) -> Matrix:
     if names := [matrix.genes[position] for position in doubtful]:
         record.note(
             f"Kept as genes, though not named like the others: {listed(names)}. "
-            "Leave out any that is no gene (--ignore)."
+            "Choose to ignore any that is no gene."
         )
     if not found:
         return matrix

@@ -2,22 +2,22 @@
 
 import bz2
 import io
+import logging
 import lzma
 import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 from isal import igzip, isal_zlib
 
-from gnr_core.errors import InputError
+from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.reading import limits
-from gnr_core.reading.options import Source, Upload
+from gnr_core.reading.options import ReadOptions, Source, Upload
 from gnr_core.reading.record import Record
 
 _COMPRESSED: dict[bytes, Callable[[BinaryIO], Any]] = {
@@ -38,13 +38,15 @@ _DAMAGED: tuple[Any, ...] = (
 )
 _NOT_DATA = re.compile(r"(^|/)(__MACOSX/|\.[^/]+$|(readme|licen[cs]e|manifest)[^/]*$)", re.I)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _MARKUP = re.compile(
     r"\s*(<(!doctype|\?xml|!--|html|head|meta|body|table|style|div)|MIME-Version:)", re.I
 )
 _MAX_LAYERS = 4
 _CHUNK = 1 << 20
 _SMALL = 1 << 26
+
+# It would print a warning about undecodable characters for an empty file.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def load(source: Source, record: Record, part_option: str) -> Upload:
@@ -67,26 +69,42 @@ def load(source: Source, record: Record, part_option: str) -> Upload:
     raise InputError(f"{file.name} is archives within archives. Unpack it first.")
 
 
-def text_lines(file: Upload, record: Record) -> list[str]:
-    """Return every line, blank ones too, without its ending."""
-    # Detection decodes all it is given, and of plain ASCII the start says as much as the whole.
-    evidence = file.content[:_CHUNK] if file.content.isascii() else file.content
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(evidence, cp_isolation=_ENCODINGS, threshold=10).best()
-    encoding = None if match is None else match.encoding
-    del match  # It holds a decoded copy of the file.
-    if encoding is None or (encoding not in ("utf_16", "utf_32") and b"\0" in file.content):
+def decode(file: Upload, record: Record) -> str:
+    """The text of a table, a platform file or a gene list."""
+    # A byte-order mark comes first, then the first encoding that fits. Statistical detectors take
+    # a short list of names for another script.
+    found = UnicodeDammit(file.content, user_encodings=["utf-8", "cp1252", "latin-1"])
+    text = found.unicode_markup or ""
+    if "\0" in text:
         raise InputError(
             f"{file.name} is not a table in a known format. Save it as CSV (UTF-8) or xlsx."
         )
-    if encoding in ("cp1252", "latin_1"):
+    if found.original_encoding in ("cp1252", "latin-1"):
         record.note(f"{file.name} is not UTF-8 and was read as Western European text.")
-    stream = io.TextIOWrapper(io.BytesIO(file.content), encoding=encoding, errors="replace")
-    lines = [line.rstrip("\n\x1a") for line in islice(stream, limits.MAX_LINES + 1)]
-    limits.check_table(file.name, len(lines), 1)
-    if lines:
-        lines[0] = lines[0].lstrip("\ufeff")
-    _refuse_other_text(file.name, "\n".join(line[:200] for line in lines[:20]))
+    return text
+
+
+def read_text(source: Source) -> tuple[str, str]:
+    """The name and the text of a file, packed or not, that takes no reading options."""
+    record = Record(ReadOptions())
+    try:
+        file = load(source, record, "part")
+    except AmbiguityError as error:
+        raise InputError(f"{error.problem} Unpack it and choose one of them.") from error
+    return file.name, decode(file, record)
+
+
+def split_lines(name: str, text: str) -> list[str]:
+    """Return every line, blank ones too, without its ending."""
+    lines: list[str] = []
+    start = 0
+    # Line by line, since changing the endings first would take another copy of the file.
+    while start < len(text):
+        end = found if (found := text.find("\n", start)) >= 0 else len(text)
+        lines += text[start:end].removesuffix("\r").rstrip("\x1a").split("\r", limits.MAX_LINES)
+        limits.check_table(name, len(lines), 1)
+        start = end + 1
+    _refuse_other_text(name, "\n".join(line[:200] for line in lines[:20]))
     return lines
 
 

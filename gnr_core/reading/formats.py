@@ -22,8 +22,10 @@ def open_matrix(source: Source, record: Record) -> Table | Matrix:
         return _h5ad(file, record)
     if file.content.startswith(_PARQUET):
         return _parquet(file)
-    name, (lines, separator) = file.name, _lines(file, record, "part")
-    del file  # The lines are a second copy of it.
+    name, (text, separator) = file.name, _text(file, record, "part")
+    del file  # The text is a second copy of it, and the lines a third.
+    lines = files.split_lines(name, text)
+    del text
     if arff.is_arff(lines):
         return arff.parse(name, lines)
     if geo.is_series(lines):
@@ -33,7 +35,8 @@ def open_matrix(source: Source, record: Record) -> Table | Matrix:
     if genepattern.is_cls(lines):
         raise InputError(
             f"{name} holds classes but no expression values. Give it as the sample sheet "
-            "(--labels) beside its matrix."
+            "beside its matrix.",
+            "labels",
         )
     return delimited.parse(name, lines, record, separator=separator)
 
@@ -42,7 +45,8 @@ def open_sheet(source: Source, record: Record) -> Table | ClassList:
     file = files.load(source, record, "labels_part")
     if file.content.startswith(_PARQUET):
         return _parquet(file)
-    lines, separator = _lines(file, record, "labels_part")
+    text, separator = _text(file, record, "labels_part")
+    lines = files.split_lines(file.name, text)
     if geo.is_series(lines):
         return geo.parse_sheet(file.name, lines)
     if genepattern.is_cls(lines):
@@ -50,14 +54,14 @@ def open_sheet(source: Source, record: Record) -> Table | ClassList:
     return delimited.parse(file.name, lines, record, separator=separator, pad=True)
 
 
-def _lines(file: Upload, record: Record, part_option: str) -> tuple[list[str], str | None]:
-    """Return the lines, and their separator if the format fixes it."""
+def _text(file: Upload, record: Record, part_option: str) -> tuple[str, str | None]:
+    """Return the text, and its separator if the format fixes it."""
     if not file.content.startswith(_WORKBOOK):
-        return files.text_lines(file, record), None
+        return files.decode(file, record), None
     from gnr_core.reading import workbook
 
     with _library_errors(file, "a workbook"):
-        return workbook.worksheet_lines(file, record, part_option), UNIT
+        return workbook.worksheet_text(file, record, part_option), UNIT
 
 
 def _parquet(file: Upload) -> Table:

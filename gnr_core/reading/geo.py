@@ -30,7 +30,8 @@ def parse_matrix(file: str, lines: Sequence[str], record: Record) -> Table:
         raise InputError(
             f"{file} describes the samples but holds no expression values, as is usual for "
             "RNA-seq. Download the counts from the series' page, and give this file as the "
-            "sample sheet (--labels)."
+            "sample sheet.",
+            "labels",
         )
     table = delimited.parse(
         file, lines[begin + 1 : end], record, separator=_separator(lines), first_line=begin + 2

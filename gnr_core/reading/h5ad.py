@@ -11,7 +11,7 @@ from gnr_core.arrays import Floats
 from gnr_core.errors import InputError
 from gnr_core.phrases import listed, quoted
 from gnr_core.reading import limits
-from gnr_core.reading.options import Upload, mention
+from gnr_core.reading.options import Upload
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Columns, Matrix
 
@@ -27,7 +27,7 @@ def parse(file: Upload, record: Record) -> Matrix:
             )
         layer = record.choose("part", layers, layers[0], file.name, "has several layers")
         if len(layers) > 1:
-            record.note(f"Read {quoted(layer)} of {listed(layers)}; see {mention('part')}.")
+            record.note(f"Read {quoted(layer)} of {listed(layers)}.")
         values = _values(file.name, store[layer])
         samples, facts = _frame(store["obs"])
         index, about_genes = _frame(store["raw/var" if layer == "raw/X" else "var"])

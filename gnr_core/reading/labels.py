@@ -9,7 +9,6 @@ from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import vocabulary as words
 from gnr_core.reading.matching import Joined
-from gnr_core.reading.options import mention
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Columns, Matrix
 
@@ -17,8 +16,8 @@ Labels = list[str | None]
 
 _REPLICATE = re.compile(r"(.*[^\W\d_].*?)[ ._-][A-Za-z]{0,9}\d+|(.+[^\W\d_])\d+")
 _HOW_TO_LABEL = (
-    "To give classes, add a column or row named 'class', give a sample sheet (--labels), "
-    f"or choose {mention('label_column')}."
+    "To give classes, add a column or row named 'class', give a sample sheet, or choose the "
+    "class column."
 )
 
 
@@ -53,10 +52,7 @@ def find_labels(
         record.note(f"Classes come from {quoted(column)}.{_alternatives(column, facts, record)}")
         cells = facts[column]
     elif chosen in derived:
-        record.note(
-            f"Classes were taken from the samples' {chosen}; check them, and to change that, "
-            f"choose {mention('labels_from')}."
-        )
+        record.note(f"Classes were taken from the samples' {chosen}; check them.")
         cells = derived[chosen]
     else:
         if source != "none":
@@ -74,7 +70,9 @@ def _choose_column(
         if (wanted := record.options.label_column) is not None:
             raise InputError(
                 f"There is no column or row {quoted(wanted)} in {file}. Check its spelling, or "
-                "give a sample sheet (--labels) that has it."
+                "give a sample sheet that has it.",
+                "label_column",
+                "labels",
             )
         return None
     column = record.given("label_column", list(facts), file) or _guess_column(
@@ -133,7 +131,7 @@ def _alternatives(column: str, facts: Columns, record: Record) -> str:
         and (words.CLASS.fullmatch(name) or _divides(cells))
         and not (will_do and _is_incidental(name))
     ]
-    return f" To use {listed(others)} instead, choose {mention('label_column')}." if others else ""
+    return f" To use {listed(others)} instead, change the class column." if others else ""
 
 
 def _divides(cells: Sequence[str]) -> bool:
@@ -148,10 +146,6 @@ def _tidy(cells: Sequence[str], record: Record) -> Labels:
     for cell in cells:
         if not words.is_missing_label(cell) and (cell != "-" or dash_is_class):
             spellings[class_key(cell)][" ".join(cell.split())] += 1
-    for key, found in list(spellings.items()):
-        shorter = map(class_key, _without_a_repeated_word(next(iter(found))))
-        if twin := next((other for other in shorter if other in spellings), None):
-            spellings[twin].update(spellings.pop(key))
     names: dict[str, str] = {}
     for found in spellings.values():
         name = found.most_common(1)[0][0]
@@ -167,27 +161,14 @@ def _dash_is_class(cells: Sequence[str]) -> bool:
     return len(others) == 1 or any(key.endswith("+") for key in others)
 
 
-def _without_a_repeated_word(label: str) -> list[str]:
-    """Other wordings of a description, which says no more by using one of its words again.
-
-    Short labels and words side by side are left alone: "very very low" is not "very low".
-    """
-    said = label.casefold().split()
-    return [
-        " ".join(said[:place] + said[place + 1 :])
-        for place, word in enumerate(said if 6 <= len(said) <= 30 else ())
-        if word.isalpha() and len(word) > 3 and word in said[: max(place - 1, 0)]
-    ]
-
-
 def renamed(labels: Sequence[str | None], known: Labels, record: Record) -> Labels:
     classes = {class_key(label): label for label in known if label is not None}
     spelt, new_names = dict(classes), {}
     for old, new in record.options.rename_classes:
         if class_key(old) not in classes:
             raise InputError(
-                f"There is no class {quoted(old)}, only {listed([*classes.values()], 20)}. "
-                f"Correct {mention('rename_classes')}."
+                f"There is no class {quoted(old)}, only {listed([*classes.values()], 20)}.",
+                "rename_classes",
             )
         # A name in use is joined as it is spelt, unless the spelling is the very change.
         key = class_key(new)
@@ -208,7 +189,7 @@ def report(samples: Sequence[str], labels: Labels, record: Record) -> None:
     elif small := [label for label, size in sizes.items() if size <= 2]:
         record.note(
             f"Too small to validate, with one or two samples: {listed(small)}. "
-            "Merge such a class with another, or leave it out (--rename-classes)."
+            "Merge such a class with another, or leave it out."
         )
 
 
@@ -245,4 +226,4 @@ def _convinces(source: str, cells: Sequence[str]) -> bool:
 
 def _tally(cells: Sequence[str]) -> str:
     sizes = Counter(filter(None, cells)).most_common(6)
-    return f"{', '.join(f'{name} {size}' for name, size in sizes)} (--labels-from)"
+    return ", ".join(f"{name} {size}" for name, size in sizes)

@@ -165,7 +165,7 @@ class _Layout:
         if namesakes:
             self.record.note(
                 f"Read as {kind}, since their values are like their neighbours': "
-                f"{listed(_take(names, namesakes))}. Leave out any that is not one (--ignore)."
+                f"{listed(_take(names, namesakes))}. Choose to ignore any that is not one."
             )
         return _without(worded, namesakes)
 
@@ -324,7 +324,8 @@ class _Layout:
                             f"{table.file}, column {quoted(table.title(index))} mixes numbers "
                             f"with text, such as {quoted(cells[row])} in line {table.lines[row]}"
                             f"{name}. Replace the text with numbers or NA, or leave the column "
-                            "out (--ignore)."
+                            "out.",
+                            "ignore",
                         )
 
     def _values(
@@ -349,7 +350,8 @@ def _not_a_matrix(table: Table) -> InputError:
     return InputError(
         f"{table.file} holds no table of expression values; it starts with "
         f"{listed([table.title(i) for i in range(table.width)], 4)}. If it describes the samples, "
-        "give it as the sample sheet (--labels) beside the matrix."
+        "give it as the sample sheet beside the matrix.",
+        "labels",
     )
 
 

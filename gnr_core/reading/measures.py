@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from gnr_core.phrases import listed
 from gnr_core.reading import vocabulary as words
 from gnr_core.reading.numbers import is_number
-from gnr_core.reading.options import mention
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Table
 
@@ -34,10 +33,7 @@ def keep_one_measure(table: Table, columns: Sequence[int], record: Record) -> di
     guess = measures[0] if len(measures) == 1 else counts
     kept = record.choose("measure", measures, guess, table.file, "has several values per sample")
     if others := [measure for measure in measures if measure != kept]:
-        record.note(
-            f"Kept each sample's {kept!r} and left out {listed(others)}; "
-            f"to change that, choose {mention('measure')}."
-        )
+        record.note(f"Kept each sample's {kept!r} and left out {listed(others)}.")
     return {column: sample for column, (sample, measure) in parts.items() if measure == kept}
 
 

@@ -13,7 +13,7 @@ from gnr_core.arrays import Bools, Floats
 from gnr_core.errors import InputError
 from gnr_core.phrases import quoted
 from gnr_core.reading.cells import Cells, matches, take, to_floats, to_mask
-from gnr_core.reading.options import CHOICES, mention
+from gnr_core.reading.options import CHOICES
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import UNIT, Table, spread
 from gnr_core.reading.undetected import fill_undetected
@@ -202,9 +202,11 @@ def _refusal(table: Table, row: int, column: int, row_names: Sequence[str] | Non
     if is_number(cell):
         return InputError(
             f"{place}: {quoted(cell)} is not written like the other numbers. Use one decimal mark "
-            f"throughout, or choose {mention('decimal')}."
+            "throughout, or say which it is.",
+            "decimal",
         )
     return InputError(
         f"{place}: {quoted(cell)} is not a number. Replace it with a number or NA, or leave out "
-        "its column or row (--ignore)."
+        "its column or row.",
+        "ignore",
     )

@@ -37,7 +37,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "assay": get_args(Assay),
 }
 
-# What a page calls each option, and what messages call it.
+# What a page calls each option.
 TITLES = {
     "orientation": "Orientation",
     "label_column": "Class column",
@@ -54,7 +54,6 @@ TITLES = {
     "assay": "Kind of values",
     "only": "Samples to keep",
 }
-FLAGS = {option: "--" + option.replace("_", "-") for option in TITLES}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,11 +112,13 @@ class ReadOptions:
                 raise InputError(f"{pair!r} is not a column with a list of values to keep.", "only")
         for option, choices in CHOICES.items():
             if (value := getattr(self, option)) not in (None, *choices):
-                raise InputError(f"{value!r} is not a choice. {ask(option, choices)}")
+                raise InputError(f"{value!r} is not one of {listed(choices)}.", option)
         if self.label_column is not None and self.labels_from not in (None, "column"):
             raise InputError(
                 f"Classes cannot come from both {self.label_column!r} and {self.labels_from!r}. "
-                f"Set only one of {mention('label_column')} and {mention('labels_from')}."
+                "Choose one of them.",
+                "label_column",
+                "labels_from",
             )
 
 
@@ -148,8 +149,9 @@ def as_arguments(matrix: Source, labels: Source | None, options: ReadOptions) ->
     arguments = ["./" * name(matrix).startswith("-") + name(matrix)]
     if labels is not None:
         arguments.append(f"--labels={name(labels)}")
-    for option, flag in FLAGS.items():
+    for option in TITLES:
         if (value := getattr(options, option)) not in (None, ()):
+            flag = "--" + option.replace("_", "-")
             arguments.append(f"{flag}={value if isinstance(value, str) else as_list(value)}")
     return tuple(arguments)
 
@@ -163,12 +165,3 @@ def as_list(items: Sequence[str | tuple[str, str | Sequence[str]]]) -> str:
     if all(re.fullmatch(r"[\w./+-]*", name) for part in parts for side in part for name in side):
         return ",".join("=".join(map(",".join, part)) for part in parts)
     return json.dumps(list(items), ensure_ascii=False)
-
-
-def mention(option: str) -> str:
-    """Name an option for both the user of a page and the user of the command."""
-    return f"the {TITLES[option].lower()} ({FLAGS[option]})"
-
-
-def ask(option: str, choices: Sequence[str]) -> str:
-    return f"Choose {mention(option)}: {listed(choices, 20)}."

@@ -6,7 +6,7 @@ from gnr_core.phrases import listed
 from gnr_core.reading import vocabulary as words
 from gnr_core.reading.matching import share_listed
 from gnr_core.reading.numbers import Preview
-from gnr_core.reading.options import CHOICES, mention
+from gnr_core.reading.options import CHOICES
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Table
 
@@ -33,8 +33,7 @@ def has_genes_in_rows(
     chosen = record.choose("orientation", CHOICES["orientation"], guess, table.file, problem)
     if record.options.orientation is None and table.orientation is None:
         record.note(
-            f"Read with {chosen.replace('-', ' ')}; if that is wrong, "
-            f"choose {mention('orientation')}."
+            f"Read with {chosen.replace('-', ' ')}; if that is wrong, change the orientation."
         )
     return chosen == "genes-in-rows"
 

@@ -14,7 +14,7 @@ from gnr_core.reading.covariates import set_covariates_aside
 from gnr_core.reading.labels import find_labels, renamed, report
 from gnr_core.reading.matching import Joined
 from gnr_core.reading.names import make_unique, name_genes, name_samples
-from gnr_core.reading.options import Reading, ReadOptions, Source, as_arguments, mention
+from gnr_core.reading.options import Reading, ReadOptions, Source, as_arguments
 from gnr_core.reading.record import Record
 from gnr_core.reading.subset import rows_to_keep
 from gnr_core.reading.table import Columns, Matrix, Table
@@ -90,7 +90,8 @@ def _without_ignored(data: Dataset, record: Record) -> Dataset:
     left = asked - record.ignored
     if unknown := sorted(left.difference(data.samples, data.genes, data.sheet)):
         raise InputError(
-            f"{data.source} has no column or row {listed(unknown)}. Correct {mention('ignore')}."
+            f"{data.source} has no column or row {listed(unknown)} to ignore. Check the spelling.",
+            "ignore",
         )
     record.note(f"Ignored as asked: {listed(sorted(asked))}.")
 

@@ -1,6 +1,7 @@
 """What the names in expression files mean."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -117,9 +118,16 @@ _MISSING_LABEL = re.compile(
 FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.]*$))")
 
 
+def visible(text: str) -> str:
+    """The text without format characters, such as the word joiners that pages put into names."""
+    if text.isprintable():
+        return text
+    return "".join(char for char in text if unicodedata.category(char) != "Cf")
+
+
 def cell_text(cell: str) -> str:
     """A cell without padding, or the apostrophe that keeps a spreadsheet from running it."""
-    cell = cell.strip()
+    cell = visible(cell).strip()
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 

@@ -12,7 +12,7 @@ from python_calamine import SheetVisibleEnum, load_workbook
 from gnr_core.errors import InputError
 from gnr_core.phrases import quoted
 from gnr_core.reading import limits
-from gnr_core.reading.options import Upload, mention
+from gnr_core.reading.options import Upload
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import UNIT
 
@@ -24,7 +24,7 @@ MAX_CELLS = 50_000_000
 Grid = Sequence[Sequence[Any]]
 
 
-def worksheet_lines(file: Upload, record: Record, option: str) -> list[str]:
+def worksheet_text(file: Upload, record: Record, option: str) -> str:
     _check_size(file)
     with load_workbook(io.BytesIO(file.content)) as book:
         wanted = getattr(record.options, option)
@@ -46,10 +46,8 @@ def worksheet_lines(file: Upload, record: Record, option: str) -> list[str]:
             raise InputError(f"{file.name} has several worksheets. Take it out of its archive.")
         guess = _guess(grids, for_matrix=option == "part")
         name = record.choose(option, list(grids), guess, file.name, "has several worksheets")
-        record.note(
-            f"Read worksheet {quoted(name)} of {file.name}; for another, choose {mention(option)}."
-        )
-    return [UNIT.join(map(_text, row)) for row in grids[name]]
+        record.note(f"Read worksheet {quoted(name)} of {file.name}.")
+    return "\n".join(UNIT.join(map(_text, row)) for row in grids[name])
 
 
 def _guess(grids: dict[str, Grid], *, for_matrix: bool) -> str | None:
@@ -73,7 +71,7 @@ def _text(cell: object) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.date):
         return cell.isoformat()
-    return str(cell).replace("\n", " ")
+    return str(cell).replace("\n", " ").replace("\r", "")
 
 
 def _check_size(file: Upload) -> None:

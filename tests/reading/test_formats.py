@@ -16,6 +16,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from gnr_core.annotation import read_platform
+from gnr_core.cli.arguments import build_parser
 from gnr_core.errors import InputError
 from gnr_core.reading import AmbiguityError, ReadOptions, Upload, limits, read_dataset
 from tests.reading.test_tables import CLASSES, COLUMNS, ROWS, SHEET, VALUES
@@ -108,10 +110,26 @@ def test_a_download_that_was_cut_short_is_refused(content):
         read_dataset(Upload("download", content[: len(content) * 2 // 3]))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_encodings(encoding):
-    content = ROWS.replace(",a,", ",Contrôle,").encode(encoding)
-    assert read_dataset(Upload("m", content)).classes == {"Contrôle": 2, "b": 2}
+@pytest.mark.parametrize(
+    ("typed", "name", "encoding"),
+    [
+        *[("IL-1ß", "IL-1ß", each) for each in ("utf-8", "utf-8-sig", "utf-16", "cp1252")],
+        ("Contrôle–5µg", "Contrôle–5µg", "cp1252"),
+        ("IL-1β", "IL-1β", "utf-8"),
+        ("\u2060HLA\u2060-\u200bDRA", "HLA-DRA", "utf-8"),
+    ],
+)
+def test_tables_gene_lists_and_platforms_are_decoded_alike(typed, name, encoding, tmp_path):
+    def saved(text):
+        (path := tmp_path / "file").write_bytes(text.encode(encoding))
+        return path
+
+    data = read_dataset(saved(ROWS.replace("MYC", typed).replace(",a,", f",{typed},")))
+    assert (data.genes, data.classes) == (("TP53", name), {name: 2, "b": 2})
+    assert any("Western European" in note for note in data.notes) == (encoding == "cp1252")
+    command = ["score", "m.csv", "--genes", "@" + str(saved(f"TP53\r\n{typed}\r\n"))]
+    assert build_parser().parse_args(command).genes == ("TP53", name)
+    assert read_platform(saved(f"ID,Symbol\n{typed},{typed}\n")).targets == {name: ((name,),)}
 
 
 def test_one_workbook_gives_matrix_and_sheet():

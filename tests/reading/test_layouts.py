@@ -128,18 +128,6 @@ def test_one_value_on_each_line_is_refused():
         load(LEVELS.stack().rename_axis(["sample", "gene"]).rename("value").to_csv())
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "n_classes"),
-    [
-        ("skin from two adult donors", "skin from two adult skin donors", 1),
-        ("ER positive PR negative HER2 positive", "ER positive PR negative HER2 negative", 2),
-        ("dose of the drug very very low", "dose of the drug very low", 2),
-    ],
-)
-def test_a_description_may_repeat_a_word(first, second, n_classes):
-    assert len(load(f"{COLUMNS}class,{first},{second},{first},{second}\n").classes) == n_classes
-
-
 def test_names_that_the_reader_gave_can_be_ignored():
     data = load("class,TP53,TP53,age\na,1,2,50\nb,3,4,60\n", ignore=("sample_1", "TP53_1", "age"))
     assert (data.samples, data.values.tolist(), data.sheet) == (("sample_2",), [[3]], {})

@@ -13,7 +13,8 @@ SERIES = "GSE14520-GPL571_series_matrix.txt.gz"
 LIVER = {
     "Liver Tumor Tissue": 22,
     "Liver Non-Tumor Tissue": 19,
-    "Liver tissue of six healthy donors": 2,
+    "Liver tissue of six healthy donors": 1,
+    "Liver tissue of six healthy liver donors": 1,
 }
 NK = {"ieILC1": 3, "ILC3": 3, "NK-CD56bright": 4, "NK-CD56dim_CD57-": 3, "NK-CD56dim_CD57+": 3}
 BREAST = {

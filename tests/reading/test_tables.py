@@ -91,7 +91,7 @@ def test_classes_are_tidied_and_can_be_merged():
 def test_a_matrix_without_classes_is_read():
     data = load(COLUMNS)
     assert data.labels == (None,) * 4
-    assert any("--labels" in note for note in data.notes)
+    assert any("sample sheet" in note for note in data.notes)
 
 
 def test_barcodes_give_classes_and_a_patient_column_claims_no_sample():
