@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from gnr_core.annotation import SPECIES, annotate
+from gnr_core.annotation import SPECIES
 from gnr_core.reports.clinical import Scenario
 from gnr_core.reports.gene_figures import gene_sections
 from gnr_ui.server.session import current_visitor, remembered
 from gnr_ui.views import panel
 from gnr_ui.views.results import show_section, show_subject
 from gnr_ui.widgets.display import bullets
-from gnr_ui.widgets.frame import OFFLINE
 from gnr_ui.widgets.guards import need_job, need_result
 
 visitor = current_visitor()
@@ -17,23 +16,11 @@ presenting = st.session_state.get(panel.PRESENTING, False)
 
 if not presenting:
     st.title("Panel", anchor=False)
-known = visitor.annotations  # Taken first: a new job, started in another tab, replaces both.
 job = need_job(visitor)
 result = need_result(job)
 
-species, offline = visitor.choices.get("species", "human"), visitor.choices.get(OFFLINE, False)
 with st.container():  # Always there, so that the tabs below keep their place and their choice.
-    if (species, offline) not in known:
-        with st.spinner("Looking up the genes"):
-            known[species, offline] = annotate(
-                result.panel,
-                all_genes=job.analysis.data.genes,
-                species=species,
-                offline=offline,
-                platform=visitor.choices.get(panel.PLATFORM),
-                cache=visitor.workspace.folder,
-            )
-annotations = known[species, offline]
+    annotations = panel.look_up(visitor, result, job.analysis.data.genes)
 
 if presenting:
     panel.show_summary(result, annotations)
@@ -51,7 +38,7 @@ with genes:
             panel.choose_platform(visitor)
         label = "Download the panel (CSV)"
         panel.offer("panel.csv", result, annotations, Scenario(), key="genes", label=label)
-    if offline:
+    if visitor.workspace.offline:
         st.caption("You are working offline, so nothing is sent to MyGene.info.")
     else:
         st.caption(
@@ -61,7 +48,7 @@ with genes:
     if annotations.missing:
         st.warning(bullets(annotations.missing))
     if annotations.can_retry:
-        st.button("Try again", on_click=known.clear, icon=":material/refresh:")
+        st.button("Try again", on_click=visitor.annotations.clear, icon=":material/refresh:")
     show_section(by_class)
     panel.show_genes(result, annotations)
 with pictures:

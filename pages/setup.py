@@ -44,7 +44,7 @@ with action:
         st.stop()
     if visitor.busy:
         st.info("An analysis is running. Wait for it, or stop it, before you start another.")
-        link_to("compare" if visitor.comparing else "run")
+        link_to("compare" if visitor.comparing else "run", visitor.running)
     elif st.button("Find a panel", type="primary", icon=":material/play_arrow:"):
         start_analysis(visitor, data, settings)
     else:

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import time
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.files import as_json, read_json, write_whole
+from gnr_core.outcomes.levels import Level
 from gnr_core.result import Result
 from gnr_core.storage.folder import Plan, claim, load_plan, load_result, save_result
 from gnr_core.storage.journal import Journal
@@ -35,6 +37,7 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     state: str = "unfinished"  # Or "finished", or "damaged".
     panel: tuple[str, ...] = ()
     balanced_accuracy: float | None = None
+    verdict_level: Level | None = None
 
 
 class _Names(msgspec.Struct, kw_only=True):
@@ -57,12 +60,20 @@ class SavedRun:
 
     folder: Path
 
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
     def card(self) -> Card:
         """Never fails, so that one damaged run cannot hide the others."""
         try:
-            return read_json(self.folder / "card.json", Card)
+            card = read_json(self.folder / "card.json", Card)
         except InputError:
             return Card(name=self.folder.name, created=datetime.now(UTC), state="damaged")
+        if card.panel and card.verdict_level is None:  # Cards of format 1 lack it.
+            with suppress(InputError):
+                return msgspec.structs.replace(card, verdict_level=self.result().verdict_level)
+        return card
 
     def rename(self, name: str) -> None:
         self._change_card(name=" ".join(name.split())[:100] or self.card().name)
@@ -95,6 +106,7 @@ class SavedRun:
             state="unfinished" if result.stopped else "finished",
             panel=result.panel,
             balanced_accuracy=result.held_out.balanced_accuracy if result.held_out else None,
+            verdict_level=result.verdict_level,
         )
 
     def archive(self) -> bytes:
@@ -105,10 +117,6 @@ class SavedRun:
                 archive.write(path, f"{self.folder.name}/{path.name}")
         return content.getvalue()
 
-    def delete(self) -> None:
-        """The run's copy of the data goes with it."""
-        shutil.rmtree(self.folder)
-
     def _change_card(self, **changes: object) -> None:
         write_whole(
             self.folder / "card.json", [as_json(msgspec.structs.replace(self.card(), **changes))]
@@ -116,10 +124,30 @@ class SavedRun:
 
 
 class Workspace:
-    """Nothing is written until the first run."""
+    """Nothing is written until the first run, or the choice to work offline."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+
+    @property
+    def offline(self) -> bool:
+        """Whether this person has asked that nothing be sent out."""
+        return (self.folder / "offline").exists()
+
+    @offline.setter
+    def offline(self, wanted: bool) -> None:
+        if wanted:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.folder / "offline").touch()
+        else:
+            (self.folder / "offline").unlink(missing_ok=True)
+
+    def run(self, run_id: str) -> SavedRun:
+        """The id may come from an address, so it is looked up and never made into a path."""
+        for run in self.runs():
+            if run.id == run_id:
+                return run
+        raise InputError("This run has been deleted.")
 
     def runs(self) -> list[SavedRun]:
         """Newest first."""
@@ -149,9 +177,16 @@ class Workspace:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
+    def delete(self, run: SavedRun) -> None:
+        """The run's copy of the data goes with it, and so do the cached replies of MyGene.info,
+        which name its genes. What is gone already is no error."""
+        for folder in (self.folder / "mygene", run.folder):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder)
+
     def tidy(self, keep_seconds: float) -> None:
         """Delete runs that have not changed for so long, and drafts that a crash left behind."""
         for folder in self.folder.glob("runs/*"):
             limit = _ABANDONED_SECONDS if folder.name.startswith(".") else keep_seconds
             if time.time() - folder.stat().st_mtime > limit:
-                shutil.rmtree(folder, ignore_errors=True)
+                self.delete(SavedRun(folder))

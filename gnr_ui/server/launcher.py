@@ -46,8 +46,9 @@ def launch(
 async def on_start(app: object) -> AsyncIterator[None]:
     """Compile the default kernels while the user picks data, and open the owner's workspace."""
     environment.check()
+    sign_in.check()  # Only now does Streamlit know where to look for secrets.toml.
     start_warm_up(Settings())
-    address = f"http://{st.get_option('server.address')}:{st.get_option('environment.port')}/"
+    address = f"http://{st.get_option('server.address')}:{st.get_option('server.port')}/"
     if not sign_in.is_on():
         address += f"?{TOKEN}={environment.owner_token()}"
     print(f"\n  GNR Panels is at {address}\n  Runs are kept in {environment.root()}\n", flush=True)

@@ -1,34 +1,62 @@
-"""Ties a browser tab to its visitor, through a token in the address."""
+"""Ties a browser tab to its visitor and its run, through the address."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
+from gnr_core.errors import InputError
+from gnr_core.execution.background import Job
 from gnr_ui.server import sign_in
 from gnr_ui.server.environment import token_of
 from gnr_ui.server.visitors import REGISTRY, Visitor
 
-TOKEN = "visit"
+TOKEN, RUN = "visit", "run"
 
 
 def admit_visitor() -> None:
-    """Find this tab's visitor, and keep their token in the address for the next refresh."""
+    """Find this tab's visitor and run, and keep both in the address for the next refresh."""
+    sign_in.require_sound_secrets()
     if sign_in.is_on():  # The person is then the key, and an address gives nothing away.
         st.session_state[TOKEN] = token_of(sign_in.require_identity())
-        return
-    token = st.session_state.get(TOKEN) or st.query_params.get(TOKEN)
-    visitor = REGISTRY.admit(token)
-    if token and token != visitor.token:
-        st.toast("What was at this address is no longer on the server. Starting afresh.")
-    st.session_state[TOKEN] = visitor.token
-    if st.query_params.get(TOKEN) != visitor.token:
-        st.query_params[TOKEN] = visitor.token
+    else:
+        token = st.session_state.get(TOKEN) or st.query_params.get(TOKEN)
+        visitor = REGISTRY.admit(token)
+        if token and token != visitor.token:
+            st.toast("What was at this address is no longer on the server. Starting afresh.")
+        _keep(TOKEN, visitor.token)
+    show_in_tab(st.query_params.get(RUN) or run_in_tab())
 
 
 def current_visitor() -> Visitor:
     return REGISTRY.admit(st.session_state[TOKEN], vouched=True)
+
+
+def run_in_tab() -> str | None:
+    return st.session_state.get(RUN)
+
+
+def show_in_tab(run: str | None) -> None:
+    _keep(RUN, run)
+
+
+def current_job(visitor: Visitor) -> Job | None:
+    """This tab's run, unless it is gone or has no result. A tab with none takes the latest."""
+    if not run_in_tab():
+        show_in_tab(visitor.latest)
+    with suppress(InputError):
+        return visitor.open(run_in_tab() or "")
+    return None
+
+
+def _keep(name: str, value: str | None) -> None:
+    st.session_state[name] = value
+    if not value:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != value:
+        st.query_params[name] = value
 
 
 def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:

@@ -1,16 +1,54 @@
-"""Sign-in through OpenID Connect, which is on whenever secrets.toml has an [auth] section."""
+"""Sign-in through OpenID Connect, which secrets.toml turns on."""
 
+import logging
+import threading
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from typing import Any
 
 import streamlit as st
+from streamlit.errors import StreamlitSecretNotFoundError
 
+from gnr_core.errors import InputError
 from gnr_ui.widgets.display import plain
+
+_log = logging.getLogger(__name__)
+_ASKED_FOR = threading.Event()  # Never cleared: a file that is emptied must not open the server.
 
 
 def is_on() -> bool:
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    return _ASKED_FOR.is_set()
+
+
+def check() -> None:
+    """Turn sign-in on if secrets.toml asks for it. Raises `InputError` if the file is broken."""
+    try:
+        sections = st.secrets.to_dict()
+    except (OSError, ValueError) as error:
+        # Streamlit raises one kind of error both for no file and for one that it cannot parse.
+        if not (
+            isinstance(error, StreamlitSecretNotFoundError) and error.error_id == "no-secrets-found"
+        ):
+            raise InputError(f"secrets.toml cannot be read. Mend it. {error}") from None
+        sections = {}
+    if "auth" in sections or "access" in sections:  # Either, since the other may be misspelt.
+        _ASKED_FOR.set()
+    if is_on() and not isinstance(sections.get("auth"), Mapping):
+        raise InputError(
+            "secrets.toml has no [auth] section. Add it; or, to serve without sign-in, remove "
+            "[access] too and start the app again."
+        )
+
+
+def require_sound_secrets() -> None:
+    """While secrets.toml is broken, the page ends here for everyone."""
+    try:
+        check()
+    except InputError as problem:
+        _log.error("Nobody is admitted. %s", problem)
+        st.title("GNR Panels", anchor=False)
+        st.error("This server's sign-in settings are broken. Ask whoever runs it to mend them.")
+        st.stop()
 
 
 def may_enter(claims: Mapping[str, Any], allowed: Iterable[str]) -> bool:

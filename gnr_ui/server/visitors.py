@@ -26,6 +26,8 @@ from gnr_ui.server import environment
 from gnr_ui.server.inputs import Study
 from gnr_ui.server.new_samples import NewSamples
 
+_MOST_OPEN = 3  # Runs that have ended. Others are read from disk again when a tab asks.
+
 
 @dataclass(eq=False)
 class Visitor:
@@ -38,10 +40,10 @@ class Visitor:
         The values of the widgets that the visitor has changed, by key.
     planned
         What the Setup page last showed, with the estimate of its time.
-    job, saved
-        The analysis that the pages show, and its place on disk.
+    jobs
+        The runs that are in memory, by their ids. The one last started or opened comes last.
     annotations
-        Of the job's panel, by species and whether offline.
+        Of panels, by the data, the genes, the species and whether offline.
     """
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
@@ -50,10 +52,9 @@ class Visitor:
     new_samples: NewSamples = field(default_factory=NewSamples)
     choices: dict[str, Any] = field(default_factory=dict)
     planned: tuple[Analysis, Future[Estimate]] | None = None
-    job: Job | None = None
-    saved: SavedRun | None = None
+    jobs: dict[str, Job] = field(default_factory=dict)
     comparison: Background[Comparison] | None = None
-    annotations: dict[tuple[str, bool], Annotations] = field(default_factory=dict)
+    annotations: dict[tuple[object, ...], Annotations] = field(default_factory=dict)
 
     lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
@@ -64,15 +65,61 @@ class Visitor:
     def analysis_of(self, data: Dataset, settings: Settings) -> Analysis:
         return Analysis(data, settings)
 
-    def show(self, saved: SavedRun | None, job: Job | None) -> None:
-        self.saved, self.job, self.annotations = saved, job, {}
+    def show(self, saved: SavedRun | None, job: Job) -> None:
+        key = saved.id if saved else ""
+        ended = [other for other, each in self.jobs.items() if other != key and not each.running]
+        closed = {key, *ended[: 1 - _MOST_OPEN]}
+        # A new dict, since other tabs may be going through the old one.
+        self.jobs = {k: each for k, each in self.jobs.items() if k not in closed} | {key: job}
+
+    def open(self, run_id: str) -> Job:
+        """The run, from memory or else from disk. Raises `InputError`."""
+        if job := self.jobs.get(run_id):
+            return job
+        with self.lock:
+            run = self.workspace.run(run_id)
+            result = run.result()
+            self.show(run, job := Job(self.analysis_of(run.data(), result.settings), result))
+        return job
+
+    def delete(self, run: SavedRun) -> None:
+        """The data also leaves memory, unless another run was made from it."""
+        with self.lock:
+            if self.running == run.id:
+                raise InputError("This run is under way. Stop it before you delete it.")
+            data_hash = run.card().data_hash
+            self.workspace.delete(run)
+            self.jobs = {key: job for key, job in self.jobs.items() if key != run.id}
+            self.annotations = {}
+            others = {other.card().data_hash for other in self.workspace.runs()}
+            if (data := self.study.data) and data.fingerprint == data_hash not in others:
+                self.study, self.planned = Study(), None
+
+    @property
+    def latest(self) -> str | None:
+        """The id of the run that was last started or opened."""
+        return next(reversed(self.jobs), None)
+
+    @property
+    def job(self) -> Job | None:
+        """The latest run. A page shows its own tab's: see `current_job`."""
+        return next(reversed(self.jobs.values()), None)
+
+    @property
+    def running(self) -> str | None:
+        """The id of the run that is under way."""
+        return next((key for key, job in self.jobs.items() if job.running), None)
+
+    @property
+    def work(self) -> list[Background[Any]]:
+        return [*self.jobs.values(), *filter(None, [self.comparison])]
 
     @property
     def n_bytes(self) -> int:
         """The uploads and matrices that the visitor holds in memory."""
         studies = [self.study, self.new_samples.study]
         files = [file for each in studies for file in (each.matrix, each.sheet)]
-        work = [each.analysis for each in (self.job, self.comparison) if each]
+        work = [each.analysis for each in self.work]
         held = {each.data for each in (*studies, *work, *(self.planned or ())[:1])}
         uploads = sum(len(file.content) for file in files if isinstance(file, Upload))
         return uploads + sum(data.values.nbytes for data in held if data)
@@ -83,11 +130,11 @@ class Visitor:
 
     @property
     def busy(self) -> bool:
-        return self.comparing or (self.job is not None and self.job.running)
+        return any(each.running for each in self.work)
 
     @property
     def empty(self) -> bool:
-        has = self.study.matrix or self.study.sheet or self.job or self.comparison
+        has = self.study.matrix or self.study.sheet or self.work
         return not has and self.new_samples.empty
 
 
@@ -132,32 +179,16 @@ class Registry:
             self._visitors[visitor.token] = visitor
             return visitor
 
-    def start(self, visitor: Visitor, analysis: Analysis) -> None:
+    def start(self, visitor: Visitor, analysis: Analysis) -> SavedRun:
         """Save the analysis as a new run, and start it or queue it."""
         with self._turn_of(visitor):
-            self._run(visitor, visitor.workspace.add(analysis.data, analysis.settings), analysis)
+            run = visitor.workspace.add(analysis.data, analysis.settings)
+            self._run(visitor, run, analysis)
+        return run
 
     def resume(self, visitor: Visitor, run: SavedRun) -> None:
         with self._turn_of(visitor):
             self._run(visitor, run, visitor.analysis_of(run.data(), run.plan().settings))
-
-    def reopen(self, visitor: Visitor, run: SavedRun) -> None:
-        with visitor.lock:
-            _require_idle(visitor)
-            result = run.result()
-            visitor.show(run, Job(visitor.analysis_of(run.data(), result.settings), result))
-
-    def delete(self, visitor: Visitor, run: SavedRun) -> None:
-        """The data also leaves memory, unless another run was made from it."""
-        with visitor.lock:
-            if visitor.saved == run:
-                _require_idle(visitor)
-                visitor.show(None, None)
-            data_hash = run.card().data_hash
-            run.delete()
-            others = {other.card().data_hash for other in visitor.workspace.runs()}
-            if (data := visitor.study.data) and data.fingerprint == data_hash not in others:
-                visitor.study, visitor.planned = Study(), None
 
     def compare(self, visitor: Visitor, contest: Contest) -> None:
         """Run the comparison in place of the visitor's last one."""
@@ -167,10 +198,10 @@ class Registry:
     def stop_all(self) -> None:
         """Python would otherwise wait for every task of a stage before it exits."""
         with self._lock:
-            jobs = [job for each in self._visitors.values() for job in (each.job, each.comparison)]
-        for job in filter(None, jobs):
+            jobs = [job for each in self._visitors.values() for job in each.work]
+        for job in jobs:
             job.stop()
-        for job in filter(None, jobs):
+        for job in jobs:
             job.wait(2)
 
     def _run(self, visitor: Visitor, run: SavedRun, analysis: Analysis) -> None:
@@ -206,7 +237,7 @@ def _require_idle(visitor: Visitor) -> None:
     if visitor.comparing:
         raise InputError("Your comparison is still running. Stop it on the Compare page.")
     if visitor.busy:
-        raise InputError("Your last analysis is still running. Stop it on the Run page.")
+        raise InputError("Your last analysis is still running. Watch or stop it from History.")
 
 
 REGISTRY = Registry()

@@ -17,15 +17,10 @@ from gnr_ui.server.visitors import REGISTRY, Visitor
 from gnr_ui.views.results import show_section
 from gnr_ui.views.run import TICK_SECONDS, show_progress, stop_button
 from gnr_ui.views.setup.study import choose_column
+from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import bullets, plain, show_problem
 
-_WORDS = {
-    "presets": ("Presets", "The first is the reference: the others are tested against it."),
-    "rivals": ("RBNRO-DE's rivals", "Each gets the reference's filter, fitness and encoding."),
-    "filters": ("Other filters", "The reference's search after each of these."),
-    "filters_alone": ("Filters alone", "Each filter's top genes, with no search."),
-    "classifiers": ("Classifiers on all genes", "What can be had without choosing any genes."),
-}
+_METHODS = ("presets", "rivals", "filters", "filters_alone", "classifiers")
 
 
 def choose_contest(visitor: Visitor, data: Dataset) -> None:
@@ -51,7 +46,8 @@ def choose_contest(visitor: Visitor, data: Dataset) -> None:
 
 def _choose_methods(data: Dataset) -> dict[str, Any]:
     default, values = Lineup(), dict[str, Any]()
-    for name, (label, hint) in _WORDS.items():
+    for name in _METHODS:
+        label, hint = words_for(name)
         names = LISTS[name]
         values[name] = remembered_several(
             label,

@@ -8,29 +8,30 @@ import streamlit as st
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.errors import InputError
 from gnr_core.storage.workspace import Card, SavedRun
+from gnr_ui.server.session import run_in_tab, show_in_tab
 from gnr_ui.server.visitors import REGISTRY, Visitor
 from gnr_ui.widgets.display import gene_list, plain, show_problem
 from gnr_ui.widgets.links import go_to
 
+_DELETING = "deleting"  # The id of the run that the tab is asked about.
+
 
 def show_run(visitor: Visitor, run: SavedRun) -> None:
-    card, key = run.card(), run.folder.name
-    running = visitor.saved == run and visitor.job is not None and visitor.job.running
+    card, key = run.card(), run.id
+    running = visitor.running == key
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{plain(card.name)}**", width="content")
             _show_state(card, running)
         if card.state != "damaged":
-            title = PRESETS[card.preset].title if card.preset in PRESETS else card.preset
-            when = f"{card.created.astimezone():%d %b %Y, %H:%M}"
-            st.caption(plain(f"{when} · {card.source} · {title}"))
+            st.caption(_origin(card))
         if card.panel:
             accuracy = card.balanced_accuracy
             figure = "no held-out estimate" if accuracy is None else f"{accuracy:.0%} held out"
             st.markdown(f"{gene_list(card.panel, 10)} · {figure}")
         actions, problems = st.container(horizontal=True), st.container()
 
-    def attempt(action: Callable[[], None], then: str | None = None) -> None:
+    def attempt(action: Callable[[], object], then: str | None = None) -> None:
         try:
             with problems, st.spinner("Working"):
                 action()
@@ -39,18 +40,18 @@ def show_run(visitor: Visitor, run: SavedRun) -> None:
             with problems:
                 show_problem(problem)
         else:
-            go_to(then) if then else st.rerun()
+            go_to(then, key) if then else st.rerun()
 
     with actions:
         if running:
             if st.button("Watch", key=f"watch_{key}", type="primary"):
-                go_to("run")
+                go_to("run", key)
             return
         finished = card.state == "finished"
         if card.panel and st.button(
             "Open", key=f"open_{key}", type="primary" if finished else "secondary"
         ):
-            attempt(partial(REGISTRY.reopen, visitor, run), "results")
+            attempt(partial(visitor.open, key), "results")
         # A result that will not open can be made again from the finished tasks.
         resumable = not finished or st.session_state.get("unopened") == key
         if resumable and st.button("Resume", key=f"resume_{key}", type="primary"):
@@ -68,10 +69,41 @@ def show_run(visitor: Visitor, run: SavedRun) -> None:
             key=f"zip_{key}",
             help=hint,
         )
-        with st.popover("Delete"):
-            st.markdown("This removes the run and its copy of your data for good.")
-            if st.button("Delete for good", key=f"delete_{key}", type="primary"):
-                attempt(partial(REGISTRY.delete, visitor, run))
+        if st.button("Delete", key=f"ask_{key}"):
+            st.session_state[_DELETING] = key
+    if st.session_state.get(_DELETING) == key:
+        _confirm_deletion(visitor, run, card)
+
+
+def _end_question() -> None:
+    st.session_state.pop(_DELETING, None)
+
+
+# A dialog is bound to its run. A popover is bound to a place in the list, which the next run takes.
+@st.dialog("Delete this run?", on_dismiss=_end_question)
+def _confirm_deletion(visitor: Visitor, run: SavedRun, card: Card) -> None:
+    st.markdown(f"**{plain(card.name)}**")
+    st.caption(_origin(card))
+    st.markdown("This removes the run and its copy of your data for good.")
+    with st.container(horizontal=True):
+        delete = st.button("Delete for good", key=f"delete_{run.id}", type="primary")
+        keep = st.button("Keep it")
+    if delete:
+        try:
+            visitor.delete(run)
+        except (InputError, OSError) as problem:
+            show_problem(problem)
+            return
+        if run_in_tab() == run.id:
+            show_in_tab(None)
+    if delete or keep:
+        _end_question()
+        st.rerun()
+
+
+def _origin(card: Card) -> str:
+    title = PRESETS[card.preset].title if card.preset in PRESETS else card.preset
+    return plain(f"{card.created.astimezone():%d %b %Y, %H:%M %Z} · {card.source} · {title}")
 
 
 def _show_state(card: Card, running: bool) -> None:

@@ -1,11 +1,12 @@
 """The parts of the Panel page."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
 
-from gnr_core.annotation import Annotations, GeneAnnotation, read_platform
+from gnr_core.annotation import Annotations, GeneAnnotation, annotate, read_platform
 from gnr_core.errors import InputError
 from gnr_core.reading import Upload
 from gnr_core.reports import wording
@@ -17,6 +18,7 @@ from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.results import show_scores, show_table, show_verdict
 from gnr_ui.widgets.display import plain, show_problem
+from gnr_ui.widgets.downloads import download_button
 
 PLATFORM = "platform"  # Among the visitor's choices.
 PRESENTING = "presenting"
@@ -25,6 +27,23 @@ _PRESENTING_STYLE = """<style>
 [data-testid="stSidebar"], [data-testid="stHeader"] { display: none; }
 [data-testid="stMainBlockContainer"] { padding-top: 1.5rem !important; }
 </style>"""
+
+
+def look_up(visitor: Visitor, result: Result, all_genes: Sequence[str]) -> Annotations:
+    species, offline = visitor.choices.get("species", "human"), visitor.workspace.offline
+    key = (result.data_hash, result.panel, species, offline)
+    if (annotations := visitor.annotations.get(key)) is None:
+        # Under the lock, so that no reply reaches the cache after a deletion has emptied it.
+        with st.spinner("Looking up the genes"), visitor.lock:
+            annotations = visitor.annotations[key] = annotate(
+                result.panel,
+                all_genes=all_genes,
+                species=species,
+                offline=offline,
+                platform=visitor.choices.get(PLATFORM),
+                cache=visitor.workspace.folder,
+            )
+    return annotations
 
 
 def choose_platform(visitor: Visitor) -> None:
@@ -164,13 +183,11 @@ def offer(
     """A button that builds a file on click, unless evidence is still to come."""
     if result.pending:
         return
-    st.download_button(
+    download_button(
         label or DOWNLOADS[name].title,
         partial(build_report, name, result, annotations, **asdict(scenario)),
         name,
         DOWNLOADS[name].mime,
-        key=f"download_{key}",
-        on_click="ignore",
-        icon=":material/download:",
+        key=key,
         width="stretch" if stretch else "content",
     )

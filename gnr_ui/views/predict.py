@@ -16,7 +16,7 @@ from gnr_core.reports.evidence_figures import confusion_figure
 from gnr_core.reports.spreadsheets import csv_line, table_csv
 from gnr_core.reports.wording import span
 from gnr_ui.server.new_samples import NewSamples
-from gnr_ui.server.session import remembered
+from gnr_ui.server.session import current_job, remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import take_upload
 from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_chart, show_problem
@@ -30,7 +30,7 @@ _MOST_MATCHED = 12
 
 def choose_model(visitor: Visitor) -> PanelModel | None:
     """The current run's model or an uploaded one. With neither, the page says how to get one."""
-    new, job = visitor.new_samples, visitor.job
+    new, job = visitor.new_samples, current_job(visitor)
     if job and (result := job.result):
         shown = {"options": list(_SOURCES), "format_func": _SOURCES.get, "horizontal": True}
         if remembered(st.radio, "Use", "predict.source", "run", **shown) == "run":

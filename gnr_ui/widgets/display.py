@@ -7,14 +7,15 @@ from collections.abc import Iterable, Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
+from gnr_core.errors import InputError
 from gnr_core.files import disk_problem
 from gnr_core.phrases import first_few
+from gnr_ui.widgets.controls import where_to_change
 
 _ESCAPES = {ord(mark): f"\\{mark}" for mark in string.punctuation}
 # Streamlit finds emoji, icons, arrows and addresses after it has undone the escapes.
 _STILL_ACTIVE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>])(?=[-=>])", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
-_COMMAND_FLAG = re.compile(r" \(--[a-z][\w ,=-]*\)")
 _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -29,12 +30,13 @@ def gene_list(genes: Sequence[str], most: int = 25) -> str:
 
 
 def sentence(message: object) -> str:
-    """A message of the core, without the flags that it names for users of the command."""
-    return plain(_COMMAND_FLAG.sub("", str(message)))
+    """A message of the core. An error's ends with the controls that settle it."""
+    options = message.options if isinstance(message, InputError) else ()
+    return plain(f"{message} {where_to_change(options)}")
 
 
 def bullets(messages: Iterable[str]) -> str:
-    return "\n".join(f"- {sentence(message)}" for message in messages)
+    return "\n".join(f"- {plain(message)}" for message in messages)
 
 
 def show_problem(problem: object) -> None:

@@ -6,8 +6,9 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from gnr_ui.server import sign_in
-from gnr_ui.server.session import admit_visitor, remembered
-from gnr_ui.widgets.links import token_query
+from gnr_ui.server.session import admit_visitor, current_visitor, remembered
+from gnr_ui.widgets.controls import PAGE
+from gnr_ui.widgets.links import address_query
 
 OFFLINE = "offline"
 # Streamlit's own Stop button ends a redraw, not the search, and would be taken for ours.
@@ -25,14 +26,18 @@ def draw_frame(menu: Iterable[tuple[StreamlitPage, str]], current: StreamlitPage
         initial_sidebar_state=240,
     )
     admit_visitor()
+    st.session_state[PAGE] = current.title
     st.html(_STYLE)
     with st.sidebar:
         st.header("GNR Panels")
         # Streamlit's own menu would drop the token from the address.
         for page, icon in menu:
-            st.page_link(page, icon=f":material/{icon}:", query_params=token_query())
+            st.page_link(page, icon=f":material/{icon}:", query_params=address_query())
         st.divider()
-        remembered(st.toggle, "Work offline", OFFLINE, False)
+        workspace = current_visitor().workspace
+        offline = remembered(st.toggle, "Work offline", OFFLINE, workspace.offline)
+        if offline != workspace.offline:
+            workspace.offline = offline
         st.caption(
             "Only the panel's gene identifiers are ever sent out, to MyGene.info. Offline, nothing "
             "is.\n\nFor research use; not an approved test."

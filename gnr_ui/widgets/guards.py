@@ -10,6 +10,7 @@ from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.execution.background import Job
 from gnr_core.result import Result
+from gnr_ui.server.session import current_job, run_in_tab
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.widgets.display import plain, show_problem
 from gnr_ui.widgets.links import link_to
@@ -38,8 +39,10 @@ def need_data(visitor: Visitor) -> Dataset:
 
 
 def need_job(visitor: Visitor) -> Job:
-    job = visitor.job
+    job = current_job(visitor)
     if job is None:
+        if run_in_tab():
+            _send_to("history", "This run was deleted, or has no result to show. See History.")
         if visitor.study.matrix is None and visitor.workspace.runs():
             _send_to("history", "No run is open. Open or resume one from History.")
         need_data(visitor)

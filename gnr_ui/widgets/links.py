@@ -1,4 +1,4 @@
-"""Ways from one page to another. Each carries the visitor's token."""
+"""Ways from one page to another. Each carries the visitor's token and the tab's run."""
 
 from pathlib import Path
 from typing import NoReturn
@@ -7,19 +7,21 @@ import streamlit as st
 
 from gnr_ui.server import sign_in
 from gnr_ui.server.launcher import APP_FOLDER
-from gnr_ui.server.session import TOKEN
+from gnr_ui.server.session import RUN, TOKEN, run_in_tab
 
 
 def page_path(name: str) -> Path:
     return APP_FOLDER / "pages" / f"{name}.py"
 
 
-def token_query() -> dict[str, str]:
-    return {} if sign_in.is_on() else {TOKEN: st.session_state[TOKEN]}
+def address_query(run: str | None = None) -> dict[str, str]:
+    """With no `run`, the tab keeps its own."""
+    query = {TOKEN: None if sign_in.is_on() else st.session_state[TOKEN], RUN: run or run_in_tab()}
+    return {name: value for name, value in query.items() if value}
 
 
-def go_to(name: str) -> NoReturn:
-    st.switch_page(page_path(name), query_params=token_query())
+def go_to(name: str, run: str | None = None) -> NoReturn:
+    st.switch_page(page_path(name), query_params=address_query(run))
 
 
 def button_to(name: str, label: str, *, primary: bool = True) -> None:
@@ -27,10 +29,10 @@ def button_to(name: str, label: str, *, primary: bool = True) -> None:
         go_to(name)
 
 
-def link_to(name: str) -> None:
+def link_to(name: str, run: str | None = None) -> None:
     st.page_link(
         page_path(name),
         label=f"Go to {name.capitalize()}",
         icon=":material/arrow_forward:",
-        query_params=token_query(),
+        query_params=address_query(run),
     )

@@ -23,11 +23,11 @@ def start_analysis(visitor: Visitor, data: Dataset, settings: Settings) -> None:
     """Start and show the run, or say why not."""
     try:
         with st.spinner("Saving the run"):
-            REGISTRY.start(visitor, visitor.analysis_of(data, settings))
+            run = REGISTRY.start(visitor, visitor.analysis_of(data, settings))
     except (InputError, OSError) as problem:
         show_problem(problem)
     else:
-        go_to("run")
+        go_to("run", run.id)
 
 
 def plan_analysis(visitor: Visitor, data: Dataset, settings: Settings) -> Future[Estimate]:

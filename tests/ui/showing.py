@@ -20,4 +20,5 @@ def all_text(tab):
 
 
 def downloads(tab):
-    return [each.proto.label for each in tab.app.get("download_button")]
+    built_on_click = [each for each in tab.app.button if (each.key or "").startswith("download_")]
+    return [each.proto.label for each in (*tab.app.get("download_button"), *built_on_click)]

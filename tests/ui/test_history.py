@@ -46,28 +46,74 @@ def test_a_run_is_reopened_renamed_and_deleted_after_a_restart(tmp_path):
     assert tab.click("Open").visitor.job.result == result
     assert any(result.panel[0] in text for text in tab.open("run").texts("markdown"))
 
-    folder = tab.visitor.saved.folder
-    assert "no runs yet" in tab.open("history").click("Delete for good").texts("info")[0]
+    folder = tab.visitor.workspace.runs()[0].folder
+    assert tab.open("history").click("Delete").visitor.workspace.runs()
+    assert "no runs yet" in tab.click("Delete for good").texts("info")[0]
     assert tab.visitor.job is None and not folder.exists()
+
+
+def test_working_offline_outlives_a_restart(tmp_path, mygene_mock):
+    tab = tab_with(replace(planted(24, 3), genes=("CDK2", "TP53", "DDR1")), tmp_path)
+    run_in(tab.set("toggle", "Work offline", True), quick(size=2))
+    before = len(mygene_mock.requests)
+    tab = forget(tab).open("history").click("Open").open("panel")
+    assert tab.widget("toggle", "Work offline").value
+    assert len(mygene_mock.requests) == before
+    tab = forget(tab.set("toggle", "Work offline", False))
+    assert len(mygene_mock.requests) > before
+    assert not tab.widget("toggle", "Work offline").value
+
+
+@pytest.mark.parametrize("by_age", [False, True])
+def test_a_deleted_run_leaves_none_of_its_genes(tmp_path, by_age):
+    tab = tab_with(replace(planted(24, 3), genes=("CDK2", "TP53", "DDR1")), tmp_path)
+    run_in(tab, quick(size=2))
+    workspace = tab.open("panel").visitor.workspace
+    assert list(workspace.folder.glob("mygene/*"))
+    if by_age:
+        workspace.tidy(keep_seconds=-1)
+    else:
+        tab.open("history").click("Delete").click("Delete for good")
+    assert [path for path in workspace.folder.rglob("*") if path.is_file()] == []
+
+
+def test_each_tab_keeps_its_own_run(tmp_path):
+    def shown(tab):
+        return next(text for text in tab.open("results").texts("markdown") if "Panel:" in text)
+
+    first = tab_with(planted(), tmp_path)
+    small = run_in(first, quick(size=1))
+    assert shown(first) == f"**Panel:** {small.panel[0]}"
+    for _ in range(3):  # Enough to push the first out of memory.
+        large = run_in(first, quick(size=3))
+    second = first.refreshed()
+    assert shown(second) == f"**Panel:** {', '.join(large.panel)}"
+    assert shown(first) == f"**Panel:** {small.panel[0]}"
+    second.visitor.delete(second.visitor.workspace.runs()[-1])
+    assert "was deleted" in first.open("results").texts("info")[0]
 
 
 def test_deleting_the_last_run_of_an_upload_drops_the_upload(tmp_path):
     tab = tab_with(planted(), tmp_path)
     run_in(tab), run_in(tab)
     for run, kept in zip(tab.visitor.workspace.runs(), (True, False), strict=True):
-        REGISTRY.delete(tab.visitor, run)
+        tab.visitor.delete(run)
         assert (tab.visitor.study.matrix is not None) == kept
 
 
 def test_an_unfinished_run_resumes_and_a_damaged_one_says_so(tmp_path):
     tab = tab_with(planted(effect=1), tmp_path)
-    result, folder = run_in(tab), tab.visitor.saved.folder
+    result, folder = run_in(tab), tab.visitor.workspace.runs()[0].folder
     (folder / "tasks.jsonl").write_bytes((folder / "tasks.jsonl").read_bytes()[:5000])
     (folder / "result.json").write_text("{")
     tab = forget(tab).open("history")
     assert "result.json is missing or damaged" in tab.click("Open").texts("error")[0]
     assert tab.run().click("Resume").visitor.job.wait(PATIENCE_SECONDS)
-    assert untimed(tab.visitor.job.result) == untimed(result) == untimed(tab.visitor.saved.result())
+    assert (
+        untimed(tab.visitor.job.result)
+        == untimed(result)
+        == untimed(tab.visitor.workspace.runs()[0].result())
+    )
 
 
 def test_setup_asks_about_classes_columns_and_genes(tmp_path, monkeypatch):

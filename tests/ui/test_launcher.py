@@ -38,4 +38,4 @@ def test_shutting_down_stops_the_jobs(monkeypatch):
     stopping = visitor.job.progress.stopping
     visitor.job.stop()
     assert stopping and visitor.job.wait(60)
-    assert visitor.saved.card().state == "unfinished"
+    assert visitor.workspace.runs()[0].card().state == "unfinished"

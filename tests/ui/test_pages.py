@@ -9,6 +9,7 @@ from gnr_ui.server import inputs
 from gnr_ui.widgets import starting
 from tests.synthetic import planted, write_csv
 from tests.ui.driving import PATIENCE_SECONDS, Tab
+from tests.ui.showing import downloads
 
 GENES = ("CDK2", "TP53", "DDR1", "RORA", "ROR1", "CDKN2A")
 
@@ -160,7 +161,7 @@ def test_annotation_offline_failing_and_tried_again(tab, mygene_mock, monkeypatc
     monkeypatch.setattr(mygene_mock, "mode", "html")
     tab.set("toggle", "Work offline", False)
     assert "Try again later" in tab.texts("warning")[0]
-    assert tab.app.get("download_button")
+    assert downloads(tab)
 
     mygene_mock.mode = "ok"
     tab.click("Try again")

@@ -31,7 +31,7 @@ def test_the_idle_are_forgotten_unless_their_job_is_running():
     clock = iter([0, 0, 100, 100, 100])
     registry = Registry(idle_seconds=50, clock=lambda: next(clock))
     idle, working = registry.admit(None), registry.admit(None)
-    idle.study, working.job = Study("matrix.csv"), RUNNING
+    idle.study, working.jobs = Study("matrix.csv"), {"run": RUNNING}
     registry.admit(None)
     assert registry.admit(working.token) is working
     assert registry.admit(idle.token) is not idle
@@ -40,7 +40,7 @@ def test_the_idle_are_forgotten_unless_their_job_is_running():
 def test_jobs_are_capped_for_each_visitor_and_for_the_server():
     registry = Registry(most_jobs=1)
     first, second = registry.admit(None), registry.admit(None)
-    first.job = RUNNING
+    first.jobs = {"run": RUNNING}
     with pytest.raises(InputError, match="still running"):
         registry.start(first, analysis=None)
     with pytest.raises(InputError, match="queue is full"):

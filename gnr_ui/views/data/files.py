@@ -5,11 +5,12 @@ from typing import Protocol
 
 import streamlit as st
 
-from gnr_core.reading import TITLES, AmbiguityError, Decision, Upload
+from gnr_core.reading import AmbiguityError, Decision, Upload
 from gnr_core.reading.examples import EXAMPLES, TEMPLATE, Example
 from gnr_core.reading.options import CHOICES
 from gnr_ui.server.inputs import Study
 from gnr_ui.server.visitors import Visitor
+from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import plain, sentence, show_problem
 
 _WORDS = {
@@ -27,6 +28,7 @@ _WORDS = {
     },
 }
 _ANY_TABLE = ("orientation", "header", "decimal")
+_NAMED = ("label_column", "name_column", "sample_column", "measure", "part", "labels_part")
 _GENES_OFFERED = 30  # From each end, where a column that is no gene would be. Others are typed.
 
 
@@ -88,6 +90,9 @@ def ask_about_problem(visitor: HasStudy) -> None:
         _option_box(visitor, study.problem.option, None, study.problem.choices)
     else:
         show_problem(study.problem)
+        for option in study.problem.options if study.problem else ():
+            if option in _NAMED:
+                _option_box(visitor, option, None, ())
         with st.expander("Read it another way"):
             with st.container(horizontal=True):
                 for option in _ANY_TABLE:
@@ -110,7 +115,7 @@ def choose_ignored(visitor: HasStudy) -> None:
         names += data.genes[-_GENES_OFFERED:]
     key = f"read_ignore_{study.edition}"
     st.multiselect(
-        "Samples, genes or other columns to leave out",
+        words_for("ignore")[0],
         list(dict.fromkeys(names)),
         study.options.ignore,
         key=key,
@@ -183,11 +188,12 @@ def _option_box(visitor: HasStudy, option: str, chosen: str | None, choices: Seq
     index = choices.index(chosen) if chosen in choices else None
     words = _WORDS.get(option, {})
     st.selectbox(
-        TITLES[option],
+        words_for(option)[0],
         choices,
         index,
         lambda choice: words.get(choice, choice),
         key=key,
         on_change=change,
+        accept_new_options=not choices,
         width=300,
     )

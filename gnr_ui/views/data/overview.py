@@ -22,6 +22,7 @@ from gnr_core.reports.overview import (
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import change_decisions, choose_ignored, undo_choices
+from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import bullets, plain, show_chart, show_problem
 
 _SMALLEST_CLASS = 3
@@ -89,7 +90,7 @@ def show_classes(visitor: Visitor, data: Dataset) -> None:
     if n_bare := data.labels.count(None):
         st.caption(f"The search leaves out {counted(n_bare, 'sample')} without a class.")
     if data.classes:
-        with st.popover("Merge, rename or leave out classes", icon=":material/edit:"):
+        with st.popover(words_for("rename_classes")[0], icon=":material/edit:"):
             _edit_classes(visitor, data)
     if visitor.study.options.rename_classes:
         st.button("Restore the classes", on_click=_change, args=(visitor, "rename_classes", ()))

@@ -22,52 +22,8 @@ from gnr_core.errors import InputError
 from gnr_core.execution.warm_up import start_warm_up
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
+from gnr_ui.widgets.controls import words_for
 
-# Label and help. A setting that is not listed is shown under its own name.
-_WORDS: dict[str, tuple[str, str | None]] = {
-    "size": ("Genes in the panel", "Fewer genes make a cheaper assay; 5 to 10 is usual."),
-    "smallest": ("From", None),
-    "largest": ("To", None),
-    "runs": ("Runs", "Independent searches of each size. The best one gives the panel."),
-    "transform": ("Transform", "Applied to the values first, without looking at the classes."),
-    "filter": ("Filter", "Ranks single genes, so that the search starts from the promising ones."),
-    "algorithm": ("Search algorithm", None),
-    "fitness": ("Fitness", "What the search tries to improve."),
-    "classifier": ("Classifier", "Turns the panel's values into a call."),
-    "reference_genes": (
-        "Reference genes (0: none)",
-        "For a lab that will measure the panel alone: each sample is normalised to this many "
-        "stable genes, which are measured with it. 3 to 5 is usual.",
-    ),
-    "n_filtered": ("Genes that pass the filter", None),
-    "population": ("Population", "Candidate panels in each generation."),
-    "generations": ("Generations", "The most that one search may take."),
-    "patience": ("Patience", "A search ends after this many generations without a gain."),
-    "max_evaluations": ("Most evaluations", "A search ends after this many candidates."),
-    "encoding": ("Encoding", "How the algorithm's vectors become panels."),
-    "ties": ("Ties between genes", "Which gene a panel takes among equal coordinates."),
-    "size_rule": ("Size to report", None),
-    "size_weight": ("Weight of size", "The share of the fitness that is the panel's size."),
-    "crossover_rate": ("Crossover rate", "How often GNR crosses a vector with the best one."),
-    "inheritance": ("Inheritance", "The share of coordinates that a cross takes from the best."),
-    "flip_rate": ("Flip rate", "The share of coordinates that fission turns over."),
-    "restart_rate": ("Restart rate", "How often a vector is drawn afresh."),
-    "de_weight": ("DE weight", "The step of differential evolution."),
-    "de_crossover": ("DE crossover rate", "The share of coordinates that take that step."),
-    "fixed_fission": ("Fixed fission chances", "0.75 and 0.1, in place of fresh draws."),
-    "local_search": ("Local search", "The random walk of the RBNRO-DE authors' code."),
-    "moves": ("Moves", "Guided swaps tried at one size before giving it up."),
-    "standardise": ("Standardise the genes", "Give the search and the classifier z-scores."),
-    "folds": ("Validation folds", "Each fold of the samples is held out in turn."),
-    "repeats": ("Validation repeats", "How often the samples are dealt into folds."),
-    "seed": ("Seed", "The same data, settings and seed give the same result."),
-    "validate": ("Test on held-out samples", "Without this, nothing is known about accuracy."),
-    "baselines": ("Try simpler methods", "Random panels, the top genes and all filtered genes."),
-    "size_curve": ("Try other panel sizes", "Held-out accuracy from 1 to 20 genes."),
-    "permutations": ("Permutation test", "Repeats everything on shuffled classes, up to 99 times."),
-    "refine": ("Refine by swapping genes", "After each search, swap single genes while it helps."),
-    "skip_controls": ("Leave out control probes", "Such as AFFX- probes and ERCC- spike-ins."),
-}
 # What 0 stands for, in a setting that may be left unset.
 _UNSET = {"repeats": "automatic"}
 _SIZINGS = {
@@ -182,7 +138,7 @@ class Form:
             self._choices.pop(self._prefix + name, None)
 
     def _control(self, name: str, value: Any) -> None:
-        label, hint = _WORDS.get(name, (name.replace("_", " ").capitalize(), None))
+        label, hint = words_for(name)
         key = self._prefix + name
         if name in CHOICES:
             names = {"options": list(CHOICES[name]), "format_func": CHOICES[name].get}
