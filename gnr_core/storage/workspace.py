@@ -85,6 +85,10 @@ class SavedRun:
         os.utime(self.folder)  # A run that is taken up again is not due for tidying.
         return claim(self.folder, self.plan())
 
+    def resume_notes(self) -> tuple[str, ...]:
+        """What to know before resuming. Unlike `journal`, this changes nothing on disk."""
+        return Journal(self.folder / "tasks.jsonl").notes
+
     def data(self) -> Dataset:
         names, path = read_json(self.folder / "data.json", _Names), self.folder / "values.f64"
         shape = (len(names.samples), len(names.genes))

@@ -7,6 +7,7 @@ import streamlit as st
 
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.errors import InputError
+from gnr_core.reports.verdicts import LOOKS
 from gnr_core.storage.workspace import Card, SavedRun
 from gnr_ui.server.session import run_in_tab, show_in_tab
 from gnr_ui.server.visitors import REGISTRY, Visitor
@@ -26,9 +27,12 @@ def show_run(visitor: Visitor, run: SavedRun) -> None:
         if card.state != "damaged":
             st.caption(_origin(card))
         if card.panel:
-            accuracy = card.balanced_accuracy
-            figure = "no held-out estimate" if accuracy is None else f"{accuracy:.0%} held out"
-            st.markdown(f"{gene_list(card.panel, 10)} · {figure}")
+            line = gene_list(card.panel, 10)
+            if card.verdict_level == "signal":  # Under any other, a bare figure would mislead.
+                line += f" · {card.balanced_accuracy:.0%} held-out balanced accuracy"
+            st.markdown(line)
+        if card.state == "unfinished" and not running and (notes := run.resume_notes()):
+            st.info(plain(" ".join(["If you resume it,", *notes])), icon=":material/info:")
         actions, problems = st.container(horizontal=True), st.container()
 
     def attempt(action: Callable[[], object], then: str | None = None) -> None:
@@ -107,9 +111,12 @@ def _origin(card: Card) -> str:
 
 
 def _show_state(card: Card, running: bool) -> None:
+    """Only the verdict has a colour: that a run has ended says nothing of its worth."""
     if running:
-        st.badge("Running", color="blue")
-    elif card.state == "finished":
-        st.badge("Finished", color="green")
-    else:
-        st.badge(card.state.capitalize(), color="red" if card.state == "damaged" else "orange")
+        st.badge("Running", color="gray")
+        return
+    if card.verdict_level:
+        look = LOOKS[card.verdict_level]
+        st.badge(look.title, color=look.colour, icon=f":material/{look.icon}:")
+    if card.state != "finished":
+        st.badge(card.state.capitalize(), color="gray")

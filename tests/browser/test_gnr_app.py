@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from tests.browser.driving import serving
 from tests.command import GNR
@@ -76,7 +77,7 @@ def test_an_example_reaches_its_results_in_three_clicks_and_replays(server, visi
     tab.click("Leukaemia")
     tab.click("Find a panel with the defaults")
     tab.click("See the results")
-    tab.sees("tell the classes apart in new samples")
+    tab.sees("Better than chance")
     tab.sees("Held-out balanced accuracy")
 
     tab.open("Panel")
@@ -92,6 +93,42 @@ def test_an_example_reaches_its_results_in_three_clicks_and_replays(server, visi
     first = tab.curves("replay")
     tab.main.locator(".updatemenu-button", has_text="Play").click()
     assert tab.changed_curves("replay", first) != first
+
+
+def test_two_tabs_a_typed_prevalence_and_a_double_click(server, visit, tmp_path):
+    def run(tab, name, n_samples):
+        tab.upload("Expression matrix", write_csv(planted(n_samples), tmp_path / name))
+        tab.sees(name)
+        tab.click("Find a panel with the defaults")
+        tab.sees("Finished after")
+
+    first = visit(server.url)
+    run(first, "first.csv", 24)
+    second = visit(first.page.url)
+    second.open("Data")
+    second.choose("Change the files")
+    run(second, "second.csv", 30)
+    first.click("See the results")
+    first.click("See the genes")
+    first.sees("What the genes are")
+    first.page.reload()
+    first.sees("24 samples")
+
+    first.choose("Clinician's summary")
+    for percent in ("3", "7"):
+        first.field("Prevalence").fill(percent)
+        with first.page.expect_download() as download:
+            first.click("Summary (PDF)")
+        assert f"If {percent}% of" in PdfReader(download.value.path()).pages[0].extract_text()
+
+    second.open("History")
+    second.main.get_by_role("button", name="Delete").first.click()
+    dialog = second.page.get_by_role("dialog")
+    expect(dialog).to_contain_text("second.csv")
+    dialog.get_by_role("button", name="Delete for good").dblclick(delay=80)
+    expect(second.main).not_to_contain_text("second.csv")
+    second.page.reload()
+    second.sees("first.csv")
 
 
 def test_names_stay_text(server, visit, tmp_path):

@@ -1,10 +1,13 @@
 """A server that is killed, and one that asks visitors to sign in."""
 
 import re
+import subprocess
+
+import pytest
 
 from gnr_core import analyse, read_dataset
 from gnr_core.storage.workspace import Workspace
-from tests.browser.driving import serving
+from tests.browser.driving import PATIENCE_SECONDS, serving
 from tests.browser.identity_provider import IdentityProvider
 from tests.command import GNR, GNR_WITH_EXTRAS
 from tests.synthetic import planted, write_csv
@@ -59,6 +62,12 @@ def test_only_listed_people_enter_and_each_has_their_own(visit, tmp_path):
             tab.click("Sign in")
             return tab
 
+        def page_for_a_stranger():
+            tab = visit(server.url)
+            tab.sees("GNR Panels")
+            tab.settle()
+            return tab.main.inner_text()
+
         with serving([GNR_WITH_EXTRAS, *APP[1:]], tmp_path, port) as server:
             signed_in("one@elsewhere.example").sees("is not on this server's list")
             first = signed_in("one@lab.example")
@@ -73,3 +82,28 @@ def test_only_listed_people_enter_and_each_has_their_own(visit, tmp_path):
                 other = signed_in(email)
                 other.open("Setup")
                 other.sees(text)
+
+            secrets = tmp_path / ".streamlit/secrets.toml"
+            sound = secrets.read_text()
+            for broken in (sound.replace('"]', '" "b"]'), ""):
+                secrets.write_text(broken)
+                until(lambda: "settings are broken" in page_for_a_stranger())
+                first.page.reload()
+                first.sees("settings are broken")
+                secrets.write_text(sound)
+                until(lambda: "Sign in" in page_for_a_stranger())
+
+
+@pytest.mark.parametrize(
+    "secrets", ['[auth]\n[access]\nallowed = ["a" "b"]', '[Auth]\n[access]\nallowed = ["a"]']
+)
+def test_a_broken_secrets_file_stops_the_server(tmp_path, secrets):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/secrets.toml").write_text(secrets)
+    command = [*APP, str(free_port())]
+    ended = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
+    assert ended.returncode != 0
+    assert "secrets.toml" in ended.stderr.splitlines()[-1]
+    assert "Traceback" not in ended.stderr

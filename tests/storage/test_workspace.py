@@ -58,7 +58,7 @@ def test_a_download_is_a_run_again_and_deleting_leaves_no_data(tmp_path):
     run = finished(Workspace(tmp_path / "a"))
     result = run.result()
     zipfile.ZipFile(io.BytesIO(run.archive())).extractall(tmp_path / "b/runs")
-    workspace.delete(run)
+    Workspace(tmp_path / "a").delete(run)
     assert [path for path in (tmp_path / "a").rglob("*") if path.is_file()] == []
     assert Workspace(tmp_path / "b").runs()[0].result() == result
 

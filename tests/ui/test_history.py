@@ -1,6 +1,8 @@
 """History, and the Setup page's questions about the study."""
 
+import json
 import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,7 @@ from gnr_ui.server.inputs import Study
 from gnr_ui.server.sign_in import may_enter
 from gnr_ui.server.visitors import REGISTRY, Registry
 from gnr_ui.widgets import starting
+from tests.storage.test_stored_formats import SAVED
 from tests.synthetic import planted, quick, write_csv
 from tests.test_analysis import untimed
 from tests.ui.driving import PATIENCE_SECONDS, Tab
@@ -114,6 +117,39 @@ def test_an_unfinished_run_resumes_and_a_damaged_one_says_so(tmp_path):
         == untimed(result)
         == untimed(tab.visitor.workspace.runs()[0].result())
     )
+
+
+def with_format_1_run(card=(), result=()):
+    tab = Tab()
+    folder = shutil.copytree(SAVED / "runs/recommended", tab.visitor.workspace.folder / "runs/old")
+    for name, changes in (("card.json", card), ("result.json", result)):
+        path = folder / name
+        path.write_text(json.dumps(json.loads(path.read_text()) | dict(changes)))
+    return tab.open("history")
+
+
+@pytest.mark.parametrize(
+    ("result", "badge"),
+    [
+        ({}, "Better than chance"),
+        ({"verdict_level": "no-signal"}, "No signal"),
+        ({"verdict_level": "confounded"}, "Confounded"),
+        ({"stopped": True}, "Provisional"),
+    ],
+)
+def test_history_shows_the_verdict_and_nothing_against_it(result, badge):
+    text = " ".join(with_format_1_run(result=result).texts("markdown"))
+    assert badge in text
+    assert ("green" in text) == ("96%" in text) == (not result)
+
+
+def test_an_unfinished_run_of_format_1_says_what_is_redone_and_ends():
+    tab = with_format_1_run({"state": "unfinished"}, {"stopped": True})
+    assert "must be redone" in tab.texts("info")[0]
+    assert tab.click("Resume").visitor.job.wait(PATIENCE_SECONDS)
+    (run,) = tab.visitor.workspace.runs()
+    assert (run.card().state, run.card().verdict_level) == ("finished", run.result().verdict_level)
+    assert tab.open("history").texts("info") == []
 
 
 def test_setup_asks_about_classes_columns_and_genes(tmp_path, monkeypatch):

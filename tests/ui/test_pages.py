@@ -5,6 +5,7 @@ import pytest
 from gnr_core.annotation import annotate
 from gnr_core.config.catalogue import CHOICES, PRESETS
 from gnr_core.config.settings import Settings
+from gnr_core.errors import InputError
 from gnr_ui.server import inputs
 from gnr_ui.widgets import starting
 from tests.synthetic import planted, write_csv
@@ -89,6 +90,23 @@ def test_an_impossible_analysis_is_refused_before_it_starts(labels, size, words)
     (message,) = tab.texts("error")
     assert words in message
     assert "Find a panel" not in [button.label for button in tab.app.button]
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        (("label_column",), "See “Class column” on this page."),
+        (("classes", "folds"), "See “Classes to compare” or “Validation folds” on the Setup page."),
+        (("out",), "(--a name)."),
+    ],
+)
+def test_an_error_names_its_controls_and_their_page(monkeypatch, options, ending):
+    def refuse(*given, **more):
+        raise InputError("It is odd (--a name).", *options)
+
+    monkeypatch.setattr(inputs, "read", refuse)
+    (message,) = Tab().upload("a,b").texts("error")
+    assert message.startswith("It is odd (--a name).") and message.endswith(ending)
 
 
 def test_setup_offers_what_the_core_has(tab):
