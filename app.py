@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gnr_ui.server.launcher import on_start
+from gnr_ui.server.launcher import exit_if_secrets_are_broken, on_start
 from gnr_ui.widgets.frame import draw_frame, report_fault
 from gnr_ui.widgets.links import page_path
 
@@ -29,5 +29,6 @@ def navigate() -> None:
     page.run()
 
 
+exit_if_secrets_are_broken()
 # Given a script instead of a function, Streamlit would run a deep link's file in pages/ directly.
 app = st.App(navigate, lifespan=on_start, on_script_error=report_fault)

@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.web import cli
 
 from gnr_core.config.settings import Settings
+from gnr_core.errors import InputError
 from gnr_core.execution.warm_up import start_warm_up
 from gnr_ui.server import environment, sign_in
 from gnr_ui.server.session import TOKEN
@@ -42,11 +43,18 @@ def launch(
     cli.main(arguments, prog_name="streamlit", standalone_mode=False)
 
 
+def exit_if_secrets_are_broken() -> None:
+    """For app.py to call: before that, Streamlit does not know where to look for secrets.toml."""
+    try:
+        sign_in.check()
+    except InputError as problem:
+        raise SystemExit(f"The app was not started. {problem}") from None
+
+
 @asynccontextmanager
 async def on_start(app: object) -> AsyncIterator[None]:
     """Compile the default kernels while the user picks data, and open the owner's workspace."""
     environment.check()
-    sign_in.check()  # Only now does Streamlit know where to look for secrets.toml.
     start_warm_up(Settings())
     address = f"http://{st.get_option('server.address')}:{st.get_option('server.port')}/"
     if not sign_in.is_on():
