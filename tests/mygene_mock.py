@@ -72,7 +72,7 @@ RECORDS = (
         "hit": {"symbol": "FAM86B3P", "ensembl": {"gene": "ENSG00000173295"}},
     },
     record("286042", "FAM86B3P"),
-    record("7157", "TP53"),
+    record("7157", "TP53", found_by={"uniprot": ["P04637"]}),
     record("12566", "Cdk2", species="mouse", found_by={"ensembl.gene": ["ENSMUSG00000025358"]}),
     record("362817", "Cdk2", species="rat"),
 )

@@ -60,7 +60,7 @@ def annotate(
         raise InputError(f"The species {species!r} is unknown. Choose from {', '.join(SPECIES)}.")
     planner = Planner({*genes, *all_genes}, species, platform)
     service = Service(offline=offline, cache=cache)
-    matched = match_genes({gene: planner.plan(gene) for gene in genes}, service, species)
+    matched = match_genes(genes, planner, service, species)
     missing = list(_gaps(list(matched.values()), service))
     if platform and platform.targets.keys().isdisjoint([*genes, *all_genes]):
         missing.append(f"{platform.source} holds none of these names. Check the platform.")

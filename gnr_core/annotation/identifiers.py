@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gnr_core.annotation import table
 from gnr_core.annotation.platform import Platform
@@ -22,6 +23,11 @@ ENSEMBL = re.compile(r"(ENS([A-Z]{3})?([GT])\d{11})(?:\.\d+)?(?:_PAR_Y|_at)?")
 ENSEMBL_SPECIES = {None: "human", "MUS": "mouse", "RNO": "rat", "DAR": "zebrafish", "SSC": "pig"}
 REFSEQ = re.compile(r"([NX][MRP]_\d+)(?:\.\d+)?")
 AFFYMETRIX = re.compile(r"X?(\d+(?:_PM)?(?:_[a-z])?_at)|(TC[0-9XY]{8}\.hg\.\d)")
+# UniProt's own pattern, with an isoform's number. Some symbols, such as P2RY12, fit it too.
+_UNIPROT = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?"
+UNIPROT = re.compile(_UNIPROT)
+# Only the accession counts. The entry's name is no symbol: THRB_HUMAN is the gene F2.
+UNIPROT_ENTRY = re.compile(rf"(?:sp|tr)\|{_UNIPROT}(?:\|[^|;]*)?")
 # The client escapes nothing, and one quote or backslash would spoil a whole batch.
 SYMBOL = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@:()/'-]{0,39}")
 # Two names of one gene, as in ENSG00000141510_TP53, TP53_ENSG00000141510 and TP53 (7157).
@@ -90,6 +96,8 @@ class Planner:
         for pattern, refusal in NOT_GENES.items():
             if re.fullmatch(pattern, name):
                 return Plan(refusal=refusal)
+        if all(map(UNIPROT_ENTRY.fullmatch, proteins := re.split(r"\s*;\s*", name))):
+            return Plan(self._listed(proteins))
         name = _with_bar(name)
         parts = [
             part
@@ -98,6 +106,14 @@ class Planner:
         ]
         attempts = self._compound(parts) if "|" in name else self._listed(parts)
         return Plan(attempts, "" if attempts else "The name is no known kind of gene identifier.")
+
+    def has_row(self, symbol: str) -> bool:
+        """Whether a name in the matrix is this symbol, alone or beside an id."""
+        return symbol.upper() in self._symbols
+
+    @cached_property
+    def _symbols(self) -> set[str]:
+        return {part.strip().upper() for name in self._names for part in _with_bar(name).split("|")}
 
     def _without_copy_suffix(self, gene: str) -> str:
         """The reader numbers the repeats of a name after `_`, and R and pandas after a dot."""
@@ -132,7 +148,15 @@ class Planner:
 
     def _compound(self, parts: Sequence[str]) -> tuple[Attempt, ...]:
         """Plan `TP53|7157` and the like, whose parts name one gene; ids outlast symbols."""
-        attempts = [attempt for part in parts[:2] for attempt in self._attempts(part)]
+        # In db|accession|name, the first part is a database, even where a gene is called so too.
+        is_tagged = len(parts) > 2 and re.fullmatch("[a-z]{2,3}", parts[0])
+        attempts = [
+            attempt
+            for part in parts[1 if is_tagged else 0 : 2]
+            for attempt in self._attempts(part)
+            # Almost any short word is some gene's alias, and a decoy has its protein's accession.
+            if attempt.queries[0].scope not in ("alias", "uniprot")
+        ]
         return tuple(sorted(attempts, key=lambda attempt: attempt.match != "identifier"))
 
     def _listed(self, names: Sequence[str]) -> tuple[Attempt, ...]:
@@ -161,6 +185,11 @@ class Planner:
             return (self._attempt(found[1], "accession", "inferred", note),)
         if found := AFFYMETRIX.fullmatch(name):
             return (self._attempt(found[1] or found[2], "reporter", "identifier"),)
+        if found := UNIPROT_ENTRY.fullmatch(name):
+            return (self._attempt(found[1], "uniprot", "identifier"),)
+        if found := UNIPROT.fullmatch(name):
+            symbol, *others = self._symbol(name)
+            return (symbol, self._attempt(found[1], "uniprot", "identifier"), *others)
         if found := GENBANK.fullmatch(name):
             # Some official symbols, above all in mouse, look like accessions.
             return (

@@ -1,15 +1,16 @@
 """Work through each name's attempts until one finds a gene."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from gnr_core.annotation import table
-from gnr_core.annotation.identifiers import Attempt, Plan
+from gnr_core.annotation.identifiers import Attempt, Plan, Planner
 from gnr_core.annotation.records import GeneAnnotation, GeneRecord, Query
 from gnr_core.annotation.service import Found, Service
 
 NOT_FOUND = "No gene with this identifier was found."
 NEEDS_SERVICE = "The name cannot be matched without MyGene.info or a platform annotation file."
+OTHER_ROW = "The name has been used for {}, which the file measures separately."
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,10 @@ class _Outcome:
 
 
 def match_genes(
-    plans: Mapping[str, Plan], service: Service, species: str
+    genes: Sequence[str], planner: Planner, service: Service, species: str
 ) -> dict[str, GeneAnnotation]:
     """Annotate each name. An alias is asked for only once the symbol has missed everywhere."""
+    plans = {gene: planner.plan(gene) for gene in genes}
     outcomes: dict[str, _Outcome] = {}
     for turn in range(max((len(plan.attempts) for plan in plans.values()), default=0)):
         attempts = {
@@ -33,12 +35,26 @@ def match_genes(
         for gene, attempt in attempts.items():
             if records := [record for query in attempt.queries for record in _genes(query, found)]:
                 outcomes[gene] = _Outcome(attempt, _distinct(records))
+    for gene, outcome in list(outcomes.items()):
+        if symbol := _other_row(outcome, planner):
+            plans[gene] = Plan(refusal=OTHER_ROW.format(symbol))
+            del outcomes[gene]
     return {
         gene: _matched(gene, outcomes[gene])
         if gene in outcomes
         else GeneAnnotation(gene=gene, species=species, note=_why_not(plan, service))
         for gene, plan in plans.items()
     }
+
+
+def _other_row(outcome: _Outcome, planner: Planner) -> str:
+    """The gene that an alias or a former symbol led to, if the matrix has it under its own."""
+    queries = outcome.attempt.queries
+    if any(query.scope not in ("symbol", "alias") for query in queries):
+        return ""
+    terms = {query.term.upper() for query in queries}
+    others = (record.symbol for record in outcome.records if record.symbol.upper() not in terms)
+    return next(filter(planner.has_row, others), "")
 
 
 def _look_up(queries: list[Query], service: Service) -> Found:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 # Scopes carry MyGene's names for its fields.
 Scope = Literal[
     "symbol", "alias", "entrezgene", "ensembl.gene", "ensembl.transcript", "refseq", "accession",
-    "reporter",
+    "reporter", "uniprot",
 ]  # fmt: skip
 Match = Literal["symbol", "alias", "identifier", "platform", "inferred", "ambiguous", "none"]
 

@@ -1,16 +1,18 @@
 """Ask MyGene.info, for a bounded time and without ever raising."""
 
 import os
+import ssl
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import httpx
+import truststore
 
 from gnr_core.annotation.cache import Cache
 from gnr_core.annotation.records import GeneRecord, Query
@@ -34,8 +36,10 @@ def open_client(url: str) -> Iterator[Any]:
     client = mygene.MyGeneInfo()
     client.url = url
     client.delay = 0
+    # A hospital's own authority is in the system's store, and not in the list that httpx brings.
+    authorities = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     # The client has no timeout of its own, and replaces ours unless the flag is set.
-    with httpx.Client(timeout=REQUEST_SECONDS) as client.http_client:
+    with httpx.Client(timeout=REQUEST_SECONDS, verify=authorities) as client.http_client:
         client.http_client_setup = True
         yield client
 
@@ -77,18 +81,26 @@ class Service:
         return found
 
     def _ask(self, batch: list[Query]) -> dict[str, tuple[GeneRecord, ...]] | None:
+        stack = ExitStack()
         try:
-            with open_client(self._url) as client:
+            client = stack.enter_context(open_client(self._url))
+        # The environment's proxies and certificates fail in many ways, ImportError among them.
+        # The error's text is left out, since a proxy's address can hold a password.
+        except Exception:
+            self.failure = "could not be asked with this computer's proxy or certificate settings"
+            return None
+        try:
+            with stack:
                 return read_reply(self._post_with_retries(client, batch))
         except (TimeoutError, httpx.TimeoutException):
             self.failure = "did not answer in time"
         except httpx.HTTPStatusError as error:
             self.failure = f"answered with error {error.response.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL, OSError):
-            self.failure = "could not be reached"
         # The client walks a reply unchecked, so a login page or other JSON raises any of these.
         except (ValueError, AttributeError, KeyError, TypeError):
             self.failure = "sent a reply that could not be read, such as a network's login page"
+        except Exception:  # A SOCKS proxy's errors are not among httpx's.
+            self.failure = "could not be reached"
         return None
 
     def _post_with_retries(self, client: Any, batch: list[Query]) -> Any:

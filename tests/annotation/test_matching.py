@@ -176,3 +176,32 @@ def test_paired_names_and_copies_are_matched_offline(name, others, match):
 
 def test_a_dotted_number_without_its_original_is_no_copy():
     assert one("TP53.1", offline=True).match == "none"
+
+
+@pytest.mark.parametrize(
+    "name", ["sp|P04637|P53_HUMAN", "sp|P04637-2|P53_HUMAN", "tr|P04637", "P04637"]
+)
+def test_a_protein_is_named_by_its_accession_alone(name):
+    assert one(name, offline=True).match == "none"
+    assert (one(name).symbol, one(name).match) == ("TP53", "identifier")
+
+
+@pytest.mark.parametrize("offline", [False, True])
+@pytest.mark.parametrize(
+    "name", ["sp|P00734|THRB_HUMAN", "REV__sp|P04637|P53_HUMAN", "pir|x1|y", "sp|x", "p53|x"]
+)
+def test_a_fragment_of_a_name_is_no_gene(name, offline):
+    assert one(name, offline=offline).match == "none"
+
+
+def test_a_symbol_may_look_like_a_protein():
+    assert [one(name, offline=True).match for name in ("P2RY12", "B3GNT2")] == ["symbol"] * 2
+
+
+@pytest.mark.parametrize("offline", [False, True])
+@pytest.mark.parametrize("row", ["RPS17", "rps17", "RPS17|6218", "RPS17 (6218)"])
+def test_a_name_is_no_alias_of_another_row(row, offline):
+    assert one("RPS17L", offline=offline).symbol == "RPS17"
+    alias, gene = annotate(["RPS17L", row], offline=offline).genes
+    assert (alias.symbol, alias.match, gene.symbol) == ("", "none", "RPS17")
+    assert "RPS17, which the file measures separately" in alias.note

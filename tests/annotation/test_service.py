@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import pytest
 
@@ -113,3 +115,14 @@ def test_a_damaged_or_unwritable_cache_costs_nothing(tmp_path, monkeypatch):
     assert annotate(["CDK2"]) == first
     monkeypatch.setenv("GNR_CACHE_DIR", str(entry))
     assert annotate(["CDK2"]) == first
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "gopher"])
+def test_a_proxy_that_cannot_be_used_leaves_the_built_in_table(scheme, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://name:secret@127.0.0.1:9")
+    result = annotate(["CDK2"])
+    assert (result.genes[0].symbol, result.genes[0].summary) == ("CDK2", "")
+    assert "proxy" in result.missing[0] and "secret" not in result.missing[0]
