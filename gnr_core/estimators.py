@@ -1,5 +1,6 @@
 """The whole discovery as a scikit-learn classifier."""
 
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 from numbers import Integral
@@ -20,21 +21,34 @@ from sklearn.utils.validation import (
 
 from gnr_core.arrays import Floats
 from gnr_core.config.settings import Settings
+from gnr_core.data.dataset import Dataset
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
+from gnr_core.prediction.measurements import on_training_scale
+from gnr_core.prediction.profile import with_profile
+from gnr_core.prediction.screening import Screening, screen
 from gnr_core.search.discovery import discover
+
+_MOST_UNLIKE = 0.25  # A few in a hundred are unlike their class by chance, and so in most folds.
+
+
+class DoubtfulCallWarning(UserWarning):
+    """Some rows fail the checks of `gnr_core.predict`. The message names them."""
 
 
 class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Find a small gene panel and classify with it.
 
     Preprocessing, filter and search all happen inside `fit`, so `cross_val_score` on this
-    estimator is a nested estimate.
+    estimator is a nested estimate. New samples get the checks of `gnr_core.predict`: what that
+    refuses raises `InputError`, and rows that it would not call, or finds shifted, are named in a
+    `DoubtfulCallWarning`.
 
     Parameters
     ----------
     n_genes
-        The panel's size. None takes the preset's, which is 5 unless the preset finds its own.
+        The panel's size. None takes the preset's, which is 5 unless the preset finds its own,
+        or all genes if there are fewer.
     preset
         A name from `gnr_core.config.catalogue.PRESETS`.
     random_state
@@ -89,24 +103,41 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         training = Training(
             values, rows, codes, tuple(names), tuple(map(str, self.classes_)), source, rows
         )
-        settings = self._settings()
+        settings = self._settings(len(names))
         found = discover(training, settings, [settings.seed])
-        self.model_ = found.model
+        self.model_ = with_profile(found.model, training, _row_names(X, len(values)))
+        self._genes = training.genes
         self.genes_ = list(found.model.genes)
         self.columns_ = np.array(found.model.columns)
         self.search_score_ = found.best.search_score
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Samples by `classes_`, from raw values with the columns that `fit` had."""
-        check_is_fitted(self, "model_")
-        return self.model_.probabilities(self._values(X, reset=False))
+        """Samples by `classes_`, from raw values with the columns that `fit` had.
+
+        A row that cannot be called gets the same probability for every class.
+        """
+        found = self._screen(X)
+        return np.where(found.called[:, None], found.probabilities, 1 / len(self.classes_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        codes = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[codes])
+        """Each row's class. For a row that the warning says has no call, it is a guess."""
+        probabilities = self._screen(X).probabilities
+        return np.asarray(self.classes_[self.model_.decide(probabilities)])
 
-    def _settings(self) -> Settings:
+    def _screen(self, X: ArrayLike) -> Screening:
+        check_is_fitted(self, "model_")
+        values = self._values(X, reset=False)
+        rows, unknown = _row_names(X, len(values)), (None,) * len(values)
+        data = Dataset(values=values, samples=rows, genes=self._genes, labels=unknown, source="X")
+        found = screen(self.model_, data, on_training_scale(self.model_, data))
+        many_unlike = [found.unlike] if found.unlike.rows.mean() > _MOST_UNLIKE else []
+        for concern in (*found.withheld, found.shifted, *many_unlike):
+            if concern.rows.any():
+                warnings.warn(concern.sentence(rows), DoubtfulCallWarning, stacklevel=3)
+        return found
+
+    def _settings(self, n_columns: int) -> Settings:
         seed = self.random_state
         changes = dict(self.options or {})
         if unused := sorted(changes.keys() & {"classes", "groups", "batch", "split", "gene_list"}):
@@ -116,7 +147,10 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         changes["seed"] = (
             seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         )
-        return Settings.from_preset(self.preset, **changes)
+        settings = Settings.from_preset(self.preset, **changes)
+        if not changes.keys() & {"size", "sizes"} and settings.needed_size > n_columns:
+            return Settings.from_preset(self.preset, **changes, size=n_columns)
+        return settings
 
     def _values(self, X: ArrayLike, *, reset: bool) -> Floats:
         values: Floats = validate_data(
@@ -128,3 +162,9 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _row_names(X: ArrayLike, n_rows: int) -> tuple[str, ...]:
+    if isinstance(X, pd.DataFrame) and (names := X.index.map(str)).is_unique:
+        return tuple(names)
+    return tuple(f"row {row}" for row in range(n_rows))

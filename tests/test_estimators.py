@@ -12,9 +12,7 @@ from tests.synthetic import planted
 SMALL = {"runs": 1, "population": 20, "generations": 3}
 
 
-@parametrize_with_checks(
-    [PanelClassifier(2, options=SMALL), PanelClassifier(2, preset="gnr", options=SMALL)]
-)
+@parametrize_with_checks([PanelClassifier(), PanelClassifier(2, preset="gnr", options=SMALL)])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 

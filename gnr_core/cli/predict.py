@@ -1,12 +1,15 @@
 """`gnr predict`."""
 
+import csv
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gnr_core.cli.arguments import read_options_of, spare_inputs
 from gnr_core.cli.display import describe
 from gnr_core.cli.terminal import busy, show
+from gnr_core.errors import InputError
 
 if TYPE_CHECKING:
     from gnr_core.prediction import Prediction
@@ -18,6 +21,7 @@ def predict(arguments: Namespace) -> int:
     from gnr_core.reports.spreadsheets import table_csv
 
     spare_inputs(arguments.out, arguments.model, arguments.matrix, arguments.labels)
+    _spare_other_files(arguments.out)
     model, options = prediction.load_model(arguments.model), read_options_of(arguments)
     with busy("Reading"):
         data = prediction.read_samples(
@@ -36,9 +40,21 @@ def predict(arguments: Namespace) -> int:
     return 0
 
 
+def _spare_other_files(out: Path) -> None:
+    from gnr_core.prediction.calls import is_calls_header
+
+    if out.is_file() and out.stat().st_size:
+        with out.open(encoding="utf-8-sig", errors="replace") as file:
+            columns = next(csv.reader([file.readline(csv.field_size_limit())]))
+        if not is_calls_header(columns):
+            raise InputError(
+                f"{out} exists and holds no earlier calls. Choose another name.", "out"
+            )
+
+
 def summarise_calls(prediction: "Prediction") -> Iterator[str]:
     yield "Calls: " + ", ".join(f"{name} ({n})" for name, n in prediction.counts.items())
-    yield f"The probabilities assume {prediction.assumption}. To change that, give --prevalence."
+    yield f"The probabilities assume {prediction.assumption}. --prevalence changes them."
     if validation := prediction.validation:
         interval = "{:.1%} to {:.1%}".format(*validation.interval)
         yield (

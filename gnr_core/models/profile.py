@@ -1,5 +1,7 @@
 """What a model remembers of its training samples."""
 
+from typing import Annotated
+
 import msgspec
 
 from gnr_core.models.classifiers import Matrix
@@ -41,6 +43,25 @@ class Library(msgspec.Struct, frozen=True, kw_only=True):
     tier_shares: tuple[float, ...]
 
 
+class Sketches(msgspec.Struct, frozen=True, kw_only=True):
+    """One bit of each training sample for each of some variable genes: is it high or low?
+
+    Attributes
+    ----------
+    means
+        Of the genes' transformed values.
+    bits, keys, patients
+        For each sample: its bits, the hashes of its name and of what tied it to its patient, and
+        that patient's number.
+    """
+
+    genes: tuple[str, ...] = ()
+    means: tuple[float, ...] = ()
+    bits: tuple[bytes, ...] = ()
+    keys: tuple[bytes, ...] = ()
+    patients: tuple[int, ...] = ()
+
+
 class Profile(msgspec.Struct, frozen=True, kw_only=True):
     """What the training samples were like, to check new ones against.
 
@@ -54,8 +75,11 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
         The distance from every class past which a sample is unlike them.
     extremes, sizes
         The least and the greatest raw value in the panel, and of a sample's mean absolute one.
-    names, values
-        Hashes by which a training sample is recognised.
+    correlation
+        Between two panel genes within a class, on average. Format 1 gets a typical figure.
+    names, values, sketches
+        What a training patient is recognised by: hashes of names and of raw values, and bits that
+        a replicate shares.
     repeated, gene_order
         The measured genes that were one of several copies of a name, and a hash of all the genes
         in their order, which is all that tells copies apart.
@@ -75,3 +99,5 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     values: bytes
     repeated: tuple[str, ...]
     gene_order: bytes
+    correlation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.15
+    sketches: Sketches = Sketches()

@@ -1,8 +1,9 @@
 """Applying a saved panel to new samples. Nothing here needs numba or scikit-learn."""
 
-from gnr_core.prediction.calls import Prediction, expected_values, predict
+from gnr_core.prediction.calls import Prediction, predict
 from gnr_core.prediction.samples import read_samples
 from gnr_core.prediction.saving import load_model, model_json, save_model
+from gnr_core.prediction.screening import expected_values
 
 __all__ = [
     "Prediction",

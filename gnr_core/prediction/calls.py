@@ -1,6 +1,6 @@
 """Calling new samples, with the reasons to doubt each call."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 
@@ -9,24 +9,25 @@ import pandas as pd
 
 from gnr_core.arrays import Bools, Floats
 from gnr_core.data.dataset import Dataset
-from gnr_core.errors import InputError
-from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.models.model import PanelModel
 from gnr_core.phrases import counted, listed
-from gnr_core.prediction import overlap, shift_checks
 from gnr_core.prediction.external import ExternalValidation, validate
-from gnr_core.prediction.measurements import (
-    Measurements,
-    on_training_scale,
-    require_genes,
-    standardised,
-    values_of,
-)
-from gnr_core.prediction.prevalence import at_prevalence
+from gnr_core.prediction.measurements import on_training_scale, standardised, training_mix
+from gnr_core.prediction.overlap import find_training_samples
+from gnr_core.prediction.prevalence import at_prevalence, known_classes, training_shares
+from gnr_core.prediction.screening import Concern, flags_of, screen
+from gnr_core.study.patients import find_patients
 
-_MOST_GAPS = 0.2  # Of the panel's genes.
-_MOST_REFERENCE_GAPS = 0.5
-# With only the panel to go by, this many samples that mostly fit no class point to the scale.
-_LEAST_CROWD = 6
+_FIRST_COLUMNS = ("sample", "predicted")
+_MOST_MOVED = 0.2  # Of a standardised cohort, that would have to change class to match training.
+_VERDICTS = {
+    "inconclusive": "had too few patients to show that it works",
+    "no-signal": "failed its validation",
+    "confounded": "may follow an artefact of its training data",
+    "provisional": "comes from a run that was stopped before its checks ended",
+    "not-held-out": "was never tested on samples that had no part in choosing it",
+    "untested": "was never tested against chance",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,13 +35,15 @@ class Prediction:
     """
     Attributes
     ----------
+    calls
+        By the model's one decision rule, whatever the prevalence. None where there is no call.
     probabilities : (n_samples, n_classes)
         NaN for a sample with no call.
     assumption
         Completes "The probabilities assume ...".
     flags
         For each sample, what speaks against its call; "" if nothing does.
-    unlike, off_scale, in_training : (n_samples,)
+    unlike, shifted, off_scale, in_training : (n_samples,)
     warnings, notes
         Sentences on the flagged samples, and on everything else.
     """
@@ -48,10 +51,12 @@ class Prediction:
     samples: tuple[str, ...]
     classes: tuple[str, ...]
     labels: tuple[str | None, ...]
+    calls: tuple[str | None, ...]
     probabilities: Floats
     assumption: str
     flags: tuple[str, ...]
     unlike: Bools
+    shifted: Bools
     off_scale: Bools
     in_training: Bools
     validation: ExternalValidation | None
@@ -59,24 +64,25 @@ class Prediction:
     notes: tuple[str, ...]
 
     @property
-    def calls(self) -> tuple[str | None, ...]:
-        rows = self.probabilities
-        return tuple(None if np.isnan(row[0]) else self.classes[row.argmax()] for row in rows)
-
-    @property
     def counts(self) -> dict[str, int]:
         """How many samples were called each class."""
-        calls = self.calls
-        return {name: calls.count(name) for name in self.classes}
+        return {name: self.calls.count(name) for name in self.classes}
 
     def table(self) -> pd.DataFrame:
         """What CALLS.csv holds."""
-        columns: dict[str, object] = {"sample": self.samples, "predicted": self.calls}
+        columns: dict[str, object] = dict(
+            zip(_FIRST_COLUMNS, (self.samples, self.calls), strict=True)
+        )
         for name, column in zip(self.classes, self.probabilities.T, strict=True):
             columns[f"p_{name}"] = column.round(10)
         if any(self.labels):
             columns["class"] = self.labels
         return pd.DataFrame(columns | {"flag": self.flags, "assuming": self.assumption})
+
+
+def is_calls_header(columns: list[str]) -> bool:
+    """Whether these are the columns of `Prediction.table`."""
+    return tuple(columns[:2]) == _FIRST_COLUMNS and {"flag", "assuming"} <= set(columns)
 
 
 def predict(
@@ -94,7 +100,8 @@ def predict(
     data
         Raw values, with the model's genes under their names in any order.
     prevalence
-        Class name to its share of those tested. Classes not named divide the rest equally.
+        Class name to its share of those tested. Classes not named divide the rest equally. It
+        moves the probabilities, and neither the calls nor their validation.
     standardise_cohort
         Standardise each gene within `data`, to cross platforms. Calls then depend on each other.
     groups
@@ -105,141 +112,87 @@ def predict(
     InputError
         If genes are missing, most samples are on another scale, or none can be called.
     """
-    profile = profile_of(model)
-    on_genes = require_genes(model, data)
     measured = (standardised if standardise_cohort else on_training_scale)(model, data)
-    scores = model.scaling.apply(measured.panel)
-    probabilities, assumption = at_prevalence(
-        model.classifier.probabilities(scores), model, prevalence
-    )
-    gappy = _too_gappy(model, measured.gaps)
-    short_library = measured.short_library & ~gappy
-    incomplete = gappy | short_library
-    off_scale = measured.off_scale & ~incomplete
-    called = ~(incomplete | off_scale)
-    probabilities[~called] = np.nan
-    shapes = np.array(profile.centres), np.array(profile.spreads)
-    unlike = called & (shift_checks.distances(measured.panel, *shapes) > profile.far)
-    _require_calls(model, data, measured, incomplete, unlike)
-    in_training, namesakes = _find_training_samples(model, data)
+    found = screen(model, data, measured)
+    called, patients = found.called, find_patients(data, groups)[0]
+    own = np.where(called[:, None], found.probabilities, np.nan)
+    codes = np.where(called, model.decide(found.probabilities), -1)
+    probabilities, assumption = at_prevalence(own, model, prevalence)
+    in_training, namesakes = find_training_samples(model, data, measured, [()] * data.n_samples)
+    in_training = np.isin(patients, patients[in_training])
     validation, notes = validate(
         model,
         data,
-        probabilities,
+        own,
+        patients=patients,
         in_training=in_training,
-        unlike=unlike | off_scale,
-        groups=groups,
+        unlike=found.unlike.rows | found.off_scale,
     )
-
-    lacking = [", ".join(compress(model.measured_genes, row)) for row in measured.gaps]
-    concerns = {  # The flag, with a place for the genes; then the samples and their warning.
-        "no call: on another scale": (
-            off_scale,
-            "No call, because the values are on another scale than the training data",
-        ),
-        "no call: no value for {}": (gappy, "No call, because too many genes have no value"),
-        "no call: library size incomplete": (
-            short_library,
-            "No call, because too many of the genes that make up the library size have no value",
-        ),
-        "unlike any training class": (
-            unlike,
-            "Unlike any training class, so the call is only the nearest class and may be wrong",
-        ),
-        "called without {}": (
-            called & measured.gaps.any(axis=1),
-            f"Called despite a gap in {listed(_lacking(model, measured.gaps[called]))}, for which "
-            "the usual value in training stands in",
-        ),
-        "was in training": (in_training, "In the training data, and so no test of the panel"),
-    }
-    if namesakes.any():
-        notes.append(
-            "Numbered like a training sample but with other values, and so taken to be new: "
-            f"{_named(data, namesakes)}."
+    concerns = [*found.withheld, *_on_verdict(model, called)]
+    if standardise_cohort:
+        assumption += (
+            f", and that the cohort, which was standardised, is mixed as in training "
+            f"({training_mix(model)})"
         )
+        concerns += _on_mix(model, data, called)
+    seen = Concern(
+        in_training,
+        "patient was in training",
+        "From a patient of the training data, and so no test of the panel",
+    )
+    concerns += [found.shifted, found.unlike, found.imputed, seen]
+
+    if names := list(compress(data.samples, namesakes & ~in_training)):
+        notes.append(
+            "Numbered like a training sample or patient but with other values, and so taken to be "
+            f"new: {counted(len(names), 'sample')} ({listed(names, 10)})."
+        )
+    if prevalence and (n := int(np.sum(called & (model.decide(probabilities) != codes)))):
+        notes.append(
+            f"At this prevalence another class is likelier than the call for {counted(n, 'sample')}"
+            ". The calls stay those of the test that was validated."
+        )
+    if model.verdict_level is None:
+        notes.append("The model does not record how its validation ended. Its run's report does.")
     return Prediction(
         samples=data.samples,
         classes=model.classes,
         labels=data.labels,
+        calls=tuple(model.classes[code] if code >= 0 else None for code in codes),
         probabilities=probabilities,
         assumption=assumption,
-        flags=tuple(
-            "; ".join(flag.format(genes) for flag, (rows, _) in concerns.items() if rows[row])
-            for row, genes in enumerate(lacking)
-        ),
-        unlike=unlike,
-        off_scale=off_scale,
+        flags=tuple(flags_of(concerns, model, measured.gaps)),
+        unlike=found.unlike.rows,
+        shifted=found.shifted.rows,
+        off_scale=found.off_scale,
         in_training=in_training,
         validation=validation,
-        warnings=tuple(
-            f"{words}: {_named(data, rows)}." for rows, words in concerns.values() if rows.any()
-        ),
-        notes=(*measured.notes, *on_genes, *notes),
+        warnings=tuple(each.sentence(data.samples) for each in concerns if each.rows.any()),
+        notes=(*measured.notes, *notes),
     )
 
 
-def _named(data: Dataset, rows: Bools) -> str:
-    names = list(compress(data.samples, rows))
-    return f"{counted(len(names), 'sample')} ({listed(names, 10)})"
+def _on_verdict(model: PanelModel, called: Bools) -> Iterator[Concern]:
+    if (level := model.verdict_level) and level != "signal":
+        words = _VERDICTS[level]
+        flag = f"the panel {words} (verdict: {level})"
+        yield Concern(called, flag, f"The panel {words}, so its calls cannot be relied on")
 
 
-def _lacking(model: PanelModel, gaps: Bools) -> list[str]:
-    return list(compress(model.measured_genes, gaps.sum(axis=0)))
+def _on_mix(model: PanelModel, data: Dataset, called: Bools) -> Iterator[Concern]:
+    """Only known classes can vouch for the mix.
 
-
-def _too_gappy(model: PanelModel, gaps: Bools) -> Bools:
-    panel, references = np.split(gaps, [len(model.genes)], axis=1)
-    lost_references = references.sum(axis=1) > _MOST_REFERENCE_GAPS * references.shape[1]
-    return np.asarray((panel.mean(axis=1) > _MOST_GAPS) | lost_references)
-
-
-def _require_calls(
-    model: PanelModel, data: Dataset, measured: Measurements, incomplete: Bools, unlike: Bools
-) -> None:
-    if incomplete.all():
-        genes = _lacking(model, measured.gaps)
-        raise InputError(
-            f"No sample of {data.source} can be called: too many of the model's genes have no "
-            f"usable value ({listed(genes, 50)}). Add their values."
+    The values cannot: across platforms, the panel's genes may vary together as much within one
+    class as between two.
+    """
+    y = known_classes(model, data)
+    shares = np.bincount(y[y >= 0], minlength=len(model.classes)) / len(y)
+    if np.maximum(training_shares(model) - shares, 0).sum() > _MOST_MOVED:
+        state = "are not" if all(data.labels) else "are not known to be"
+        yield Concern(
+            called,
+            "standardised: wrong if the cohort is not mixed as in training",
+            f"Standardising splits any cohort, even one of a single class, about as the training "
+            f"data was split ({training_mix(model)}). These samples' classes {state} mixed like "
+            "that, so the call may be wrong",
         )
-    off_scale = measured.off_scale[~incomplete]
-    if not measured.scale_known and len(off_scale) >= _LEAST_CROWD:
-        off_scale |= unlike[~incomplete]
-    # Where most samples are on another scale, the rest pass by luck and would be called wrongly.
-    if off_scale.mean() > 0.5:
-        low, high = np.nanquantile(values_of(model.genes, data), [0, 1])
-        names = list(compress(compress(data.samples, ~incomplete), off_scale))
-        which = "" if off_scale.all() else f" ({listed(names)})"
-        raise InputError(
-            f"{data.source} seems to be on another scale than the training data in "
-            f"{off_scale.sum():,} of {counted(len(off_scale), 'sample')}{which}, so no calls were "
-            f"made. Its panel genes run from {low:,.6g} to {high:,.6g}, and the model expects "
-            f"{expected_values(model)}. Give values in the training data's units, or, for another "
-            "platform, standardise the cohort (--standardise-cohort)."
-        )
-
-
-def expected_values(model: PanelModel) -> str:
-    """What new samples must be measured as, in words."""
-    if model.transform.kind == "log-cpm":
-        landmarks = profile_of(model).landmarks
-        units = (
-            "raw read counts" if landmarks and landmarks.whole else "counts in the training units"
-        )
-        return units + (" of all genes" if model.transform.needs_library else "")
-    low, high = profile_of(model).extremes
-    kind = "intensities" if model.transform.kind == "arcsinh" else "values"
-    return f"{kind} as in training, where the panel's ran from {low:,.6g} to {high:,.6g}"
-
-
-def _find_training_samples(model: PanelModel, data: Dataset) -> tuple[Bools, Bools]:
-    """The samples that were in training, and those that share no more than a number with one."""
-    profile = profile_of(model)
-    names, values = overlap.unpack(profile.names), overlap.unpack(profile.values)
-    others = values_of(profile.landmarks.genes if profile.landmarks else (), data)
-    hashes = map(overlap.value_hashes, values_of(model.genes, data), others)
-    by_values = np.array([not values.isdisjoint(each) for each in hashes])
-    by_name = np.array([overlap.name_hash(name) in names for name in data.samples])
-    found = by_values | (by_name & np.array(list(map(overlap.is_distinctive, data.samples))))
-    return found, by_name & ~found

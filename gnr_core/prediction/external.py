@@ -18,8 +18,7 @@ from gnr_core.outcomes.performance import (
     wilson,
 )
 from gnr_core.phrases import counted, listed, quoted
-from gnr_core.prediction.prevalence import class_code
-from gnr_core.study.patients import find_patients
+from gnr_core.prediction.prevalence import known_classes
 
 
 class Tally(msgspec.Struct, frozen=True, kw_only=True):
@@ -62,25 +61,20 @@ def validate(
     data: Dataset,
     probabilities: Floats,
     *,
+    patients: Ints,
     in_training: Bools,
     unlike: Bools,
-    groups: str | None,
 ) -> tuple[ExternalValidation | None, list[str]]:
-    """The validation if any sample can serve, and sentences on those that cannot."""
-    patients = find_patients(data, groups)[0]
-    codes = {name: class_code(name, model) for name in data.classes}
-    y = np.array([-1 if not x or codes[x] is None else codes[x] for x in data.labels], np.int64)
+    """The validation if any sample can serve, and sentences on those that cannot.
+
+    `probabilities` are the classifier's own, NaN where there is no call.
+    """
+    y = known_classes(model, data)
     notes = _on_unknown_classes(model, data.labels, y, unlike)
-    seen = np.isin(patients, patients[in_training])
-    if relatives := int(np.sum((y >= 0) & seen & ~in_training)):
-        notes.append(
-            f"The validation leaves out {counted(relatives, 'further sample')} of patients who "
-            "were in training."
-        )
     called = np.isfinite(probabilities).all(axis=1)
-    if uncalled := int(np.sum((y >= 0) & ~seen & ~called)):
+    if uncalled := int(np.sum((y >= 0) & ~in_training & ~called)):
         notes.append(f"The validation leaves out {counted(uncalled, 'sample')} with no call.")
-    used = (y >= 0) & ~seen & called
+    used = (y >= 0) & ~in_training & called
     if not used.any():
         if (y >= 0).any():
             notes.append("No labelled sample is both new and called, so nothing was validated.")
@@ -91,7 +85,7 @@ def validate(
 
 
 def _tally(model: PanelModel, probabilities: Floats, y: Ints, patients: Ints) -> ExternalValidation:
-    right = probabilities.argmax(axis=1) == y
+    right = model.decide(probabilities) == y
     classes = tuple(
         Tally(
             name=name,
@@ -121,8 +115,7 @@ def _on_unknown_classes(
     if sizes and (y < 0).all():
         return [
             f"Nothing was validated: the samples' classes are {listed(list(sizes))}, and the "
-            f"model's {listed(model.classes)}. If they mean the same, rename the samples' classes "
-            "(--rename-classes)."
+            f"model's {listed(model.classes)}. If they mean the same, rename the samples' classes."
         ]
     return [
         f"The model knows no class {quoted(name)}, so the validation leaves out its "

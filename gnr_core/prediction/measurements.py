@@ -20,6 +20,10 @@ from gnr_core.prediction.library import library_genes
 from gnr_core.preprocessing.transforms import Transform, choose_transform
 
 LEAST_COHORT = 10
+ANOTHER_PLATFORM = (
+    f"Samples from another platform can be standardised, but only if there are {LEAST_COHORT} or "
+    "more and their classes are mixed about as in training."
+)
 _MOST_LOST_READS = 0.05  # This moves log2 counts per million by 0.07.
 _LEAST_LIBRARY_GENES = 500
 
@@ -31,6 +35,8 @@ class Measurements:
     ----------
     panel : (n_samples, n_panel_genes)
         On the model's transformed scale, with NaN for gaps.
+    sketched : (n_samples, n_sketched_genes)
+        Likewise, the genes by which training samples are recognised.
     gaps : (n_samples, n_measured_genes)
         Of the panel, then of the reference genes.
     off_scale : (n_samples,)
@@ -41,6 +47,7 @@ class Measurements:
     """
 
     panel: Floats
+    sketched: Floats
     gaps: Bools
     off_scale: Bools
     short_library: Bools
@@ -54,7 +61,7 @@ def values_of(genes: Sequence[str], data: Dataset) -> Floats:
     return np.where(columns >= 0, np.take(data.values, columns, axis=1), np.nan)
 
 
-def require_genes(model: PanelModel, data: Dataset) -> list[str]:
+def _require_genes(model: PanelModel, data: Dataset) -> list[str]:
     """Refuse data without the model's genes, and note those that were not plain to find."""
     columns = locate_genes(model.measured_genes, data.genes)
     genes = np.array(model.measured_genes, dtype=object)
@@ -64,14 +71,14 @@ def require_genes(model: PanelModel, data: Dataset) -> list[str]:
             f"{data.source} lacks {len(missing)} of the model's {len(genes)} {kinds}: "
             f"{listed(missing, 50)}. Its own genes are named like {listed(data.genes[:2])}. Add "
             "them under the model's names, or find a panel among the genes that both data sets "
-            "have (--restrict)."
+            "have."
         )
     empty = genes[np.isnan(values_of(model.measured_genes, data)).all(axis=0)].tolist()
     # A lone sample's gap is that sample's, and is treated as it would be in company.
     if empty and data.n_samples > 1:
         raise InputError(
             f"{data.source} has no values at all for {len(empty)} of the model's {kinds}: "
-            f"{listed(empty, 50)}. Add their values, or find a panel without them (--exclude)."
+            f"{listed(empty, 50)}. Add their values, or find a panel without them."
         )
     notes = check_copies(model, data)
     if respelt := [
@@ -85,11 +92,12 @@ def require_genes(model: PanelModel, data: Dataset) -> list[str]:
 
 def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
     """Each sample by itself, through the model's own transform."""
+    notes = _require_genes(model, data)
     profile, transform = profile_of(model), _relocated(model.transform, data)
-    notes: list[str] = []
     short_library = np.zeros(data.n_samples, bool)
     if profile.library:
-        columns, short_library, notes = _library_columns(profile.library, data)
+        columns, short_library, on_library = _library_columns(profile.library, data)
+        notes += on_library
         parts = (data.values[part].take(columns, axis=1) for part in slices(*data.values.shape))
         factors = np.concatenate([transform.sample_factors(part) for part in parts])
     else:
@@ -118,16 +126,21 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
     if transform.kind == "log-cpm":
         off_scale |= (data.values < 0).any(axis=1)
     gaps = _gaps(raw, transform, data)
-    return Measurements(panel, gaps, off_scale, short_library, not unchecked.all(), tuple(notes))
+    sketched = transform.apply(values_of(profile.sketches.genes, data), factors)
+    known = not unchecked.all()
+    return Measurements(panel, sketched, gaps, off_scale, short_library, known, tuple(notes))
 
 
 def standardised(model: PanelModel, data: Dataset) -> Measurements:
     """The cohort through a transform of its own, each gene at the training mean and spread."""
+    notes = _require_genes(model, data)
     if data.n_samples < LEAST_COHORT or (len(data.classes) == 1 and all(data.labels)):
         has = f"only {data.n_samples}" if data.n_samples < LEAST_COHORT else "one class only"
         raise InputError(
-            f"Cohort standardisation (--standardise-cohort) needs at least {LEAST_COHORT} samples "
-            f"in a mix of classes, and {data.source} has {has}. Add samples, or turn it off."
+            f"Cohort standardisation needs at least {LEAST_COHORT} samples "
+            f"in a mix of classes, and {data.source} has {has}. "
+            "Add samples of every class, or give values in the training data's units.",
+            "standardise_cohort",
         )
     rows = np.arange(data.n_samples)
     cohort = Training(data.values, rows, 0 * rows, data.genes, (), data.source, rows)
@@ -137,23 +150,25 @@ def standardised(model: PanelModel, data: Dataset) -> Measurements:
     if references := _relocated(model.transform, data).references:
         references = references.relevelled(data.values, logged=transform.kind == "none")
         transform = msgspec.structs.replace(transform, references=references)
-    raw = values_of(model.genes, data)
-    panel = transform.apply(raw.copy(), transform.sample_factors(data.values))
+    raw, factors = values_of(model.genes, data), transform.sample_factors(data.values)
+    panel = transform.apply(raw.copy(), factors)
     deviations = np.nanstd(panel, axis=0)
     if flat := [gene for gene, each in zip(model.genes, deviations, strict=True) if each < 1e-12]:
         raise InputError(
             f"In {data.source}, {listed(flat, 50)} never varies and so cannot be standardised. "
-            "Check its values, or find a panel without it (--exclude)."
+            "Check its values, or find a panel without it."
         )
     scores = (panel - np.nanmean(panel, axis=0)) / deviations
-    note = (
+    notes.append(
         f"Each gene was standardised within these {data.n_samples} samples, so each call depends "
-        "on the others. That holds only if the classes are mixed about as in training "
-        f"({training_mix(model)})."
+        "on the others."
     )
-    panel = scores * profile_of(model).deviations + model.scaling.means
-    none = np.zeros(len(rows), bool)
-    return Measurements(panel, _gaps(raw, transform, data), none, none, True, (note,))
+    profile, none = profile_of(model), np.zeros(len(rows), bool)
+    panel = scores * profile.deviations + model.scaling.means
+    others = transform.apply(values_of(profile.sketches.genes, data), factors)
+    means = shift_checks.mean_known(others.T)
+    sketched, gaps = others - means + profile.sketches.means, _gaps(raw, transform, data)
+    return Measurements(panel, sketched, gaps, none, none, True, tuple(notes))
 
 
 def training_mix(model: PanelModel) -> str:
@@ -192,8 +207,8 @@ def _library_columns(library: Library, data: Dataset) -> tuple[Ints, Bools, list
             f"This model divides counts by each sample's library size, the sum of {len(genes):,} "
             f"genes. {data.source} {has} of them, and the others held {lost.min():.0%} of the "
             "reads in training. Give the counts of all genes. To measure the panel alone, find it "
-            "again with reference genes (--reference-genes); for another platform, standardise "
-            "the cohort (--standardise-cohort)."
+            f"again with reference genes. {ANOTHER_PLATFORM}",
+            "standardise_cohort",
         )
     notes = []
     if n_there < len(genes):

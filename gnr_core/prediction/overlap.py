@@ -1,24 +1,86 @@
-"""Recognising training samples by hashes, so that a model carries no sample's name."""
+"""Recognising training patients, by hashes and sketches, so that a model carries no one's name."""
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Bools, Floats
+from gnr_core.data.dataset import Dataset
+from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.models.profile import Sketches
+from gnr_core.prediction.measurements import Measurements, values_of
+from gnr_core.prediction.shift_checks import mean_known
 
 _BYTES = 6
 _LEAST_DISTINCT = 3  # Fewer values than this are shared by chance, as zeros and floors are.
 _WITNESSES = 10
 _NUMBERED = re.compile(r"[^\W\d]*\d{0,3}")
+_LEAST_BITS = 30
+# A replicate differs from its training sample in under this share of the bits by which the nearest
+# other patient does, and by this many standard errors fewer.
+_REPLICATE_SHARE, _REPLICATE_MARGIN = 0.6, 3.0
+
+
+def find_training_samples(
+    model: PanelModel, data: Dataset, measured: Measurements, keys: Sequence[Sequence[str]]
+) -> tuple[Bools, Bools]:
+    """The samples of training patients, and those that share no more than a number with one.
+
+    `keys` holds what ties each sample to its patient.
+    """
+    profile = profile_of(model)
+    names, values = _unpack(profile.names), _unpack(profile.values)
+    others = values_of(profile.landmarks.genes if profile.landmarks else (), data)
+    hashes = map(value_hashes, values_of(model.genes, data), others)
+    found = np.array([not values.isdisjoint(each) for each in hashes])
+    shared = [
+        [key for key in (name, *own) if name_hash(key) in names]
+        for name, own in zip(data.samples, keys, strict=True)
+    ]
+    found |= [any(map(_is_distinctive, each)) for each in shared]
+    numbered = np.array(list(map(bool, shared))) & ~found
+    confirmed = 0
+    for row, nearest, is_replicate in _nearest(measured.sketched, profile.sketches):
+        found[row] |= is_replicate
+        theirs = _unpack(profile.sketches.keys[nearest])
+        confirmed += numbered[row] and not theirs.isdisjoint(map(name_hash, shared[row]))
+    # Any lab has a patient 12. They are the same people if most are nearest to their namesakes.
+    if confirmed > numbered.sum() / 2:
+        found |= numbered
+    return found, numbered & ~found
+
+
+def signs(values: Floats, means: Sequence[float]) -> Floats:
+    """1 where a gene is high for its sample's level, -1 where it is low, and 0 for a gap."""
+    residuals = values - means
+    level = mean_known(residuals)[:, None]
+    return np.where(np.isnan(residuals), 0.0, np.where(residuals > level, 1.0, -1.0))
+
+
+def _nearest(values: Floats, sketches: Sketches) -> Iterator[tuple[int, int, bool]]:
+    """Each row that has enough values, its nearest training sample, and if it is a replicate."""
+    if not sketches.genes:
+        return
+    packed = np.array([np.frombuffer(each, np.uint8) for each in sketches.bits])
+    trained = 2.0 * np.unpackbits(packed, axis=1, count=len(sketches.genes)) - 1
+    patients = np.array(sketches.patients)
+    for row, sample in enumerate(signs(values, sketches.means)):
+        if (n_known := np.abs(sample).sum()) >= _LEAST_BITS:
+            differences = (n_known - trained @ sample) / 2
+            nearest = int(differences.argmin())
+            between = (n_known - trained @ (trained[nearest] * np.abs(sample))) / 2
+            usual = between[patients != patients[nearest]].min(initial=n_known / 2)
+            most = min(_REPLICATE_SHARE * usual, usual - _REPLICATE_MARGIN * np.sqrt(usual))
+            yield row, nearest, bool(differences[nearest] < most)
 
 
 def name_hash(name: str) -> bytes:
     return _hash(_plain(name))
 
 
-def is_distinctive(name: str) -> bool:
+def _is_distinctive(name: str) -> bool:
     """Whether a name says more than a word and a position, as 'S12' and 'Tumor_3' do not."""
     return not _NUMBERED.fullmatch(_plain(name))
 
@@ -34,7 +96,7 @@ def pack(hashes: Iterable[bytes]) -> bytes:
     return b"".join(sorted(set(hashes)))
 
 
-def unpack(packed: bytes) -> set[bytes]:
+def _unpack(packed: bytes) -> set[bytes]:
     return {packed[start : start + _BYTES] for start in range(0, len(packed), _BYTES)}
 
 

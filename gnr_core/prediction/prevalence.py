@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Floats, Ints
+from gnr_core.data.dataset import Dataset
 from gnr_core.data.training import class_among
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
@@ -18,11 +19,22 @@ def class_code(name: str, model: PanelModel) -> int | None:
     return None if known is None else model.classes.index(known)
 
 
+def known_classes(model: PanelModel, data: Dataset) -> Ints:
+    """Each sample's class by its position in the model, or -1 if it has none of the model's."""
+    codes = {name: code for name in data.classes if (code := class_code(name, model)) is not None}
+    return np.array([codes.get(label or "", -1) for label in data.labels], np.int64)
+
+
+def training_shares(model: PanelModel) -> Floats:
+    sizes = np.array(profile_of(model).class_sizes)
+    return np.asarray(sizes / sizes.sum())
+
+
 def own_shares(model: PanelModel) -> Floats:
     """How common the classifier itself takes each class to be."""
-    sizes = np.array(profile_of(model).class_sizes, dtype=float)
-    weights = np.ones_like(sizes) if model.weighs_classes_equally else sizes
-    return np.asarray(weights / weights.sum())
+    n_classes = len(model.classes)
+    equal = np.full(n_classes, 1 / n_classes)
+    return equal if model.weighs_classes_equally else training_shares(model)
 
 
 def given_shares(model: PanelModel, prevalence: Mapping[str, float]) -> Floats:
@@ -31,19 +43,21 @@ def given_shares(model: PanelModel, prevalence: Mapping[str, float]) -> Floats:
     for name, share in prevalence.items():
         if (code := class_code(name, model)) is None:
             raise InputError(
-                f"The model has no class {quoted(name)} to give a prevalence (--prevalence). "
-                f"Choose from: {listed(model.classes, 20)}."
+                f"The model has no class {quoted(name)} to give a prevalence. "
+                f"Choose from: {listed(model.classes, 20)}.",
+                "prevalence",
             )
         if not 0 < share < 1:
             raise InputError(
-                f"The prevalence (--prevalence) of {quoted(name)} is {share:g}. Give a share "
-                "between 0 and 1, such as 0.05 for 5%."
+                f"The prevalence of {quoted(name)} is {share:g}. Give a share "
+                "between 0 and 1, such as 0.05 for 5%.",
+                "prevalence",
             )
         shares[code] = share
     unnamed, total = np.isnan(shares), float(np.nansum(shares))
     if total >= 1 if unnamed.any() else abs(total - 1) > 0.015:
         remedy = "Leave a share for the other classes" if unnamed.any() else "Make that 100%"
-        raise InputError(f"The prevalences (--prevalence) add up to {total:.0%}. {remedy}.")
+        raise InputError(f"The prevalences add up to {total:.0%}. {remedy}.", "prevalence")
     shares[unnamed] = (1 - total) / max(int(unnamed.sum()), 1)
     return np.asarray(shares / shares.sum())
 

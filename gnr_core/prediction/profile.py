@@ -9,18 +9,27 @@ from gnr_core.arrays import Floats, Ints
 from gnr_core.data.training import Training
 from gnr_core.models.classifiers import Matrix
 from gnr_core.models.model import PanelModel
-from gnr_core.models.profile import Landmarks, Profile
+from gnr_core.models.profile import Landmarks, Profile, Sketches
 from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling
 from gnr_core.search.filters.usable import controls
 
 _LANDMARKS = 150
+_SKETCHED = 256
 _LOOKED_AT = 2000
 
 
-def with_profile(model: PanelModel, training: Training, samples: Sequence[str]) -> PanelModel:
-    """The model, ready to be saved. `samples` names the rows of the whole matrix."""
+def with_profile(
+    model: PanelModel,
+    training: Training,
+    samples: Sequence[str],
+    keys: Sequence[Sequence[str]] = (),
+) -> PanelModel:
+    """The model, ready to be saved.
+
+    `samples` names the rows of the whole matrix, and `keys` holds what ties each to its patient.
+    """
     factors = np.concatenate(
         [model.transform.sample_factors(training.read(np.array([i]))) for i in range(len(training))]
     )
@@ -29,7 +38,13 @@ def with_profile(model: PanelModel, training: Training, samples: Sequence[str]) 
     panel = np.where(np.isnan(panel), model.scaling.means, panel)
     members = [panel[training.y == code] for code in range(len(model.classes))]
     centres, spreads = shift_checks.class_shapes(panel, members)
-    columns, landmarks = _landmarks(model, training, factors)
+    columns, values = _ordinary_genes(model, training, factors)
+    names = [
+        [overlap.name_hash(key) for key in (samples[row], *(keys[row] if keys else ()))]
+        for row in training.rows
+    ]
+    sketches = _sketches(training, columns, values, names)
+    columns, landmarks = _landmarks(model, training, columns, values)
     hashes = map(overlap.value_hashes, raw, training.read(genes=columns))
     sizes = shift_checks.raw_sizes(raw)
     profile = Profile(
@@ -43,23 +58,46 @@ def with_profile(model: PanelModel, training: Training, samples: Sequence[str]) 
         sizes=(float(sizes.min()), float(sizes.max())),
         landmarks=landmarks,
         library=record_library(training) if model.transform.needs_library else None,
-        names=overlap.pack(overlap.name_hash(samples[row]) for row in training.rows),
+        names=overlap.pack(each for sample in names for each in sample),
         values=overlap.pack(each for sample in hashes for each in sample),
         repeated=copies.with_copies(model.measured_genes, training.genes),
         gene_order=copies.order_hash(training.genes),
+        correlation=shift_checks.mean_correlation(
+            (panel - centres[training.y]) / spreads[training.y]
+        ),
+        sketches=sketches,
     )
     return replace(model, profile=profile)
 
 
-def _landmarks(
-    model: PanelModel, training: Training, factors: Floats
-) -> tuple[Ints, Landmarks | None]:
+def _ordinary_genes(model: PanelModel, training: Training, factors: Floats) -> tuple[Ints, Floats]:
+    """Columns from all over the matrix, and their transformed values."""
     ordinary = ~controls(training.genes)
     ordinary[list(model.columns)] = False
     columns = _evenly(np.flatnonzero(ordinary), _LOOKED_AT)
     values = model.transform.apply(training.read(genes=columns), factors)
     known = np.flatnonzero(np.isfinite(values).mean(axis=0) >= 0.8)
-    columns, values = columns[known], values[:, known]
+    return columns[known], values[:, known]
+
+
+def _sketches(
+    training: Training, columns: Ints, values: Floats, names: list[list[bytes]]
+) -> Sketches:
+    kept = np.argsort(-np.nanvar(values, axis=0), kind="stable")[:_SKETCHED]
+    (means,) = _short(np.nanmean(values[:, kept], axis=0)[None])
+    bits = np.packbits(overlap.signs(values[:, kept], means) > 0, axis=1)
+    return Sketches(
+        genes=tuple(training.genes[column] for column in columns[kept]),
+        means=means,
+        bits=tuple(row.tobytes() for row in bits),
+        keys=tuple(map(overlap.pack, names)),
+        patients=tuple(training.patients.tolist()),
+    )
+
+
+def _landmarks(
+    model: PanelModel, training: Training, columns: Ints, values: Floats
+) -> tuple[Ints, Landmarks | None]:
     # A gene that mostly sits at zero, or at the assay's floor, says little about the scale.
     lively = (values == np.nanmin(values, axis=0)).mean(axis=0) <= max(0.1, 1 / len(values))
     lively &= np.nanstd(values, axis=0) > 1e-9

@@ -91,6 +91,11 @@ def _faults(model: PanelModel) -> Iterator[str]:
             yield f"'{place}' does not fit the number of genes and classes"
         if positive and np.min(numbers) <= 0:
             yield f"'{place}' must be positive"
+    sketches = profile.sketches
+    lengths = {len(sketches.bits), len(sketches.keys), len(sketches.patients)}
+    widths = set(map(len, sketches.bits)) if sketches.genes else {0}
+    if len(lengths) > 1 or widths != {(len(sketches.genes) + 7) // 8}:
+        yield "its sketches do not fit its training samples"
     classifier, n_classes = model.classifier, len(model.classes)
     if isinstance(classifier, Neighbours) and set(classifier.classes) != set(range(n_classes)):
         yield "its neighbours' classes are not its own"
@@ -119,6 +124,7 @@ def _arrays(
     yield "profile.centres", profile.centres, (c, k), False
     yield "profile.spreads", profile.spreads, (c, k), True
     yield "profile.deviations", profile.deviations, (k,), False
+    yield "sketches.means", profile.sketches.means, (len(profile.sketches.genes),), False
     if landmarks := profile.landmarks:
         yield "landmarks.means", landmarks.scaling.means, (len(landmarks.genes),), False
         yield "landmarks.deviations", landmarks.scaling.deviations, (len(landmarks.genes),), True

@@ -1,4 +1,4 @@
-"""How like the training samples a new one is. Each is judged alone, never by its company.
+"""How like the training samples new ones are.
 
 benchmarks/alarms.py measures the limits here, on data other than the published test cohorts.
 """
@@ -20,6 +20,8 @@ _SELECTION_ALLOWANCE = 1.5
 _SIZE_FACTOR = 3.0
 _STRAY_DEVIATIONS = 4.0
 _LARGEST_LOGARITHM = 30
+_SHIFTS = np.linspace(-6, 6, 121)  # In spreads within a class. Larger ones are `panel_strain`'s.
+_TAILS = 8  # Degrees of freedom of Student's t, so that no one sample decides.
 
 
 def scale_measures(values: Floats, scaling: Scaling) -> Floats:
@@ -47,7 +49,7 @@ def scale_reaches(departures: Floats) -> Floats:
 
 def are_whole(raw: Floats) -> Bools:
     """Whether each sample's values are mostly whole numbers. Estimated counts are not all so."""
-    return _mean_known(np.where(np.isnan(raw), np.nan, raw % 1 == 0)) > 0.3
+    return mean_known(np.where(np.isnan(raw), np.nan, raw % 1 == 0)) > 0.3
 
 
 def landmark_strain(
@@ -74,6 +76,42 @@ def panel_strain(panel: Floats, profile: Profile) -> Floats:
     return np.asarray(typical / _STRAY_DEVIATIONS)
 
 
+def common_shift(panel: Floats, profile: Profile) -> tuple[float, float]:
+    """The likeliest shift of all values, and the evidence for it in standard errors.
+
+    Each sample may be of any class, so no mix of classes passes for a shift. The evidence is the
+    root of the likelihood ratio statistic, allowing for the error of the training means.
+    """
+    spreads, shared = np.array(profile.spreads), profile.correlation
+    known = np.isfinite(panel)[:, None, :]
+    scores = np.nan_to_num(_scores(panel, np.array(profile.centres), spreads))
+    step, n_known = known / spreads, known.sum(axis=2)
+
+    def product(a: Floats, b: Floats) -> Floats:
+        """Mahalanobis's, for genes that are all correlated alike."""
+        common = a.sum(axis=2) * b.sum(axis=2) * shared / (1 + (n_known - 1) * shared)
+        return np.asarray(((a * b).sum(axis=2) - common) / (1 - shared))
+
+    square, cross, curve = product(scores, scores), product(scores, step), product(step, step)
+    widths = (known * np.log(spreads)).sum(axis=2)
+
+    def likelihood(shift: float) -> float:
+        misfit = square - 2 * shift * cross + shift**2 * curve
+        by_class = -(_TAILS + n_known) / 2 * np.log1p(misfit / _TAILS) - widths
+        return float(np.logaddexp.reduce(by_class, axis=1).sum())
+
+    best = float(max(_SHIFTS * np.median(spreads), key=likelihood))
+    ratio = 2 * max(likelihood(best) - likelihood(0.0), 0.0)
+    return best, float(np.sqrt(ratio / (1 + len(panel) / sum(profile.class_sizes))))
+
+
+def mean_correlation(scores: Floats) -> float:
+    """Between two genes, from their z-scores within the classes. Kept from 0 to 0.9."""
+    squares, n_genes = float(np.square(scores).sum()), scores.shape[1]
+    products = float(np.square(scores.sum(axis=1)).sum()) - squares
+    return float(np.clip(products / (squares * (n_genes - 1) or 1.0), 0, 0.9))
+
+
 def logarithm_strain(measured: Floats, panel: Floats, profile: Profile) -> Floats:
     """Over 1 if raw values are as small as logarithms, and fit no class when taken as linear."""
     small = np.nan_to_num(measured).max(axis=1) < _LARGEST_LOGARITHM
@@ -82,7 +120,7 @@ def logarithm_strain(measured: Floats, panel: Floats, profile: Profile) -> Float
 
 
 def raw_sizes(raw: Floats) -> Floats:
-    return _mean_known(np.abs(raw))
+    return mean_known(np.abs(raw))
 
 
 def size_strain(raw: Floats, least: float, greatest: float) -> Floats:
@@ -105,7 +143,7 @@ def class_shapes(panel: Floats, members: list[Floats]) -> tuple[Floats, Floats]:
 
 def distances(panel: Floats, centres: Floats, spreads: Floats) -> Floats:
     """Each sample's root mean square z-score in the class that it is nearest to."""
-    return np.asarray(np.sqrt(_mean_known(_scores(panel, centres, spreads) ** 2).min(axis=1)))
+    return np.asarray(np.sqrt(mean_known(_scores(panel, centres, spreads) ** 2).min(axis=1)))
 
 
 def far_distance(training_distances: Floats) -> float:
@@ -116,5 +154,5 @@ def _scores(panel: Floats, centres: Floats, spreads: Floats) -> Floats:
     return (panel[:, None, :] - centres) / spreads
 
 
-def _mean_known(values: Floats) -> Floats:
+def mean_known(values: Floats) -> Floats:
     return np.asarray(np.nansum(values, axis=-1) / np.maximum(np.isfinite(values).sum(axis=-1), 1))

@@ -1,0 +1,193 @@
+"""The checks that stand between new values and a call, for `predict` and `PanelClassifier`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from gnr_core.arrays import Bools, Floats
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.phrases import counted, listed
+from gnr_core.prediction import shift_checks
+from gnr_core.prediction.measurements import ANOTHER_PLATFORM, Measurements, values_of
+
+_MOST_GAPS = 0.2  # Of the panel's genes.
+_MOST_REFERENCE_GAPS = 0.5
+# With only the panel to go by, this many samples that mostly fit no class point to the scale.
+_LEAST_CROWD = 6
+# In standard errors: a shift that is likely, one that is sure, and one that outweighs the word of
+# the ordinary genes.
+_LIKELY, _SURE, _OVERRULING = 2.0, 3.0, 5.0
+_LEAST_SHIFT = 0.4  # Of the spread within a class.
+
+
+@dataclass(frozen=True, eq=False)
+class Concern:
+    """Something that speaks against some calls.
+
+    Attributes
+    ----------
+    flag
+        For each of the `rows`, with a place for the genes that it lacks.
+    warning
+        The start of a sentence that ends with the samples.
+    """
+
+    rows: Bools
+    flag: str
+    warning: str
+
+    def sentence(self, samples: Sequence[str]) -> str:
+        names = list(compress(samples, self.rows))
+        if len(names) == len(samples) > 1:
+            return f"{self.warning}: all {len(names):,} samples."
+        return f"{self.warning}: {counted(len(names), 'sample')} ({listed(names, 10)})."
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """
+    Attributes
+    ----------
+    probabilities : (n_samples, n_classes)
+        The classifier's own, even where they must not be given out.
+    withheld
+        Why samples get no call.
+    """
+
+    probabilities: Floats
+    withheld: tuple[Concern, ...]
+    off_scale: Bools
+    shifted: Concern
+    unlike: Concern
+    imputed: Concern
+
+    @property
+    def called(self) -> Bools:
+        return np.asarray(~np.any([each.rows for each in self.withheld], axis=0))
+
+
+def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screening:
+    """Raises `InputError` if most samples are on another scale, or none can be called."""
+    profile = profile_of(model)
+    gappy = _too_gappy(model, measured.gaps)
+    short_library = measured.short_library & ~gappy
+    incomplete = gappy | short_library
+    off_scale = measured.off_scale & ~incomplete
+    called = ~(incomplete | off_scale)
+    shapes = np.array(profile.centres), np.array(profile.spreads)
+    unlike = called & (shift_checks.distances(measured.panel, *shapes) > profile.far)
+    _require_calls(model, data, measured, incomplete, unlike)
+    withheld = (
+        Concern(
+            off_scale,
+            "no call: on another scale",
+            "No call, because the values are on another scale than the training data",
+        ),
+        Concern(gappy, "no call: no value for {}", "No call, because too many genes have no value"),
+        Concern(
+            short_library,
+            "no call: library size incomplete",
+            "No call, because too many of the genes that make up the library size have no value",
+        ),
+    )
+    return Screening(
+        probabilities=_probabilities(model, measured.panel),
+        withheld=withheld,
+        off_scale=off_scale,
+        shifted=_shifted(model, measured, called),
+        unlike=Concern(
+            unlike,
+            "unlike any training class",
+            "Unlike any training class, so the call is only the nearest class and may be wrong",
+        ),
+        imputed=Concern(
+            called & measured.gaps.any(axis=1),
+            "called without {}",
+            f"Called despite a gap in {listed(_lacking(model, measured.gaps[called]))}, for which "
+            "the usual value in training stands in",
+        ),
+    )
+
+
+def flags_of(concerns: Sequence[Concern], model: PanelModel, gaps: Bools) -> Iterator[str]:
+    for row, lacking in enumerate(gaps):
+        genes = ", ".join(compress(model.measured_genes, lacking))
+        yield "; ".join(each.flag.format(genes) for each in concerns if each.rows[row])
+
+
+def expected_values(model: PanelModel) -> str:
+    """What new samples must be measured as, in words."""
+    if model.transform.kind == "log-cpm":
+        landmarks = profile_of(model).landmarks
+        units = (
+            "raw read counts" if landmarks and landmarks.whole else "counts in the training units"
+        )
+        return units + (" of all genes" if model.transform.needs_library else "")
+    low, high = profile_of(model).extremes
+    kind = "intensities" if model.transform.kind == "arcsinh" else "values"
+    return f"{kind} as in training, where the panel's ran from {low:,.6g} to {high:,.6g}"
+
+
+def _probabilities(model: PanelModel, panel: Floats) -> Floats:
+    return model.classifier.probabilities(model.scaling.apply(panel))
+
+
+def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concern:
+    """A shift too small to show in one sample can turn many calls, and shows in the file."""
+    profile, panel = profile_of(model), measured.panel
+    shift, evidence = shift_checks.common_shift(panel[called], profile)
+    rows = np.zeros_like(called)
+    if abs(shift) >= _LEAST_SHIFT * np.median(profile.spreads):
+        if evidence > (_OVERRULING if measured.scale_known else _SURE):
+            rows = called
+        elif evidence > _LIKELY and not measured.scale_known:
+            calls = [model.decide(_probabilities(model, each)) for each in (panel, panel - shift)]
+            rows = called & (calls[0] != calls[1])
+    way = "higher" if shift > 0 else "lower"
+    return Concern(
+        rows,
+        f"panel shifted: its genes all run {way} than in training",
+        f"The panel's genes all run {way} than in any mix of the training classes, as they do "
+        "after another normalisation, so the call may be wrong",
+    )
+
+
+def _lacking(model: PanelModel, gaps: Bools) -> list[str]:
+    return list(compress(model.measured_genes, gaps.sum(axis=0)))
+
+
+def _too_gappy(model: PanelModel, gaps: Bools) -> Bools:
+    panel, references = np.split(gaps, [len(model.genes)], axis=1)
+    lost_references = references.sum(axis=1) > _MOST_REFERENCE_GAPS * references.shape[1]
+    return np.asarray((panel.mean(axis=1) > _MOST_GAPS) | lost_references)
+
+
+def _require_calls(
+    model: PanelModel, data: Dataset, measured: Measurements, incomplete: Bools, unlike: Bools
+) -> None:
+    if incomplete.all():
+        genes = _lacking(model, measured.gaps)
+        raise InputError(
+            f"No sample of {data.source} can be called: too many of the model's genes have no "
+            f"usable value ({listed(genes, 50)}). Add their values."
+        )
+    off_scale = measured.off_scale[~incomplete]
+    if not measured.scale_known and len(off_scale) >= _LEAST_CROWD:
+        off_scale |= unlike[~incomplete]
+    # Where most samples are on another scale, the rest pass by luck and would be called wrongly.
+    if off_scale.mean() > 0.5:
+        low, high = np.nanquantile(values_of(model.genes, data), [0, 1])
+        names = list(compress(compress(data.samples, ~incomplete), off_scale))
+        which = "" if off_scale.all() else f" ({listed(names)})"
+        raise InputError(
+            f"{data.source} seems to be on another scale than the training data in "
+            f"{off_scale.sum():,} of {counted(len(off_scale), 'sample')}{which}, so no calls were "
+            f"made. Its panel genes run from {low:,.6g} to {high:,.6g}, and the model expects "
+            f"{expected_values(model)}. Give values in the training data's units. "
+            f"{ANOTHER_PLATFORM}",
+            "standardise_cohort",
+        )
