@@ -49,7 +49,7 @@ with st.expander(f"How {plain(data.source)} was read: {shape}"):
 match_classes(new, model, data)
 
 st.subheader("The calls", anchor=False)
-options = choose_options(model)
+options = choose_options(new, model)
 try:
     prediction = predict(model, data, **options)
 except InputError as problem:

@@ -7,6 +7,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gnr_core import PanelClassifier, Settings, analyse
+from gnr_core.estimators import DoubtfulCallWarning
 from tests.synthetic import planted
 
 SMALL = {"runs": 1, "population": 20, "generations": 3}
@@ -59,7 +60,8 @@ def test_gaps_and_unlabelled_samples_are_accepted():
     X[::3, 0], y[:4] = np.nan, None
     model = PanelClassifier(2, random_state=0).fit(X, y)
     assert model.classes_.tolist() == ["A", "B"]
-    assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
+    with pytest.warns(DoubtfulCallWarning, match="no value: 14 samples"):
+        assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
 
 
 def test_numbers_serve_as_gene_names_and_as_classes_with_gaps():

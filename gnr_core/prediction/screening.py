@@ -20,7 +20,7 @@ _MOST_REFERENCE_GAPS = 0.5
 _LEAST_CROWD = 6
 # In standard errors: a shift that is likely, one that is sure, and one that outweighs the word of
 # the ordinary genes.
-_LIKELY, _SURE, _OVERRULING = 2.0, 3.0, 5.0
+_LIKELY, _SURE, _OVERRULING = 2.5, 3.0, 5.0
 _LEAST_SHIFT = 0.4  # Of the spread within a class.
 
 

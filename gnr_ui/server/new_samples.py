@@ -1,12 +1,13 @@
 """What a visitor has given the Predict page."""
 
+import secrets
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel
 from gnr_core.prediction import load_model, read_samples
-from gnr_core.reading import Upload
+from gnr_core.reading import Source, Upload
 from gnr_ui.server.inputs import Study
 
 
@@ -17,13 +18,18 @@ class NewSamples:
     ----------
     model, model_name, model_problem
         Of the last model.json that was uploaded.
+    pairing
+        Changes with the model and with the matrix. A choice that suits only these two is kept
+        under it.
     """
 
     study: Study = field(default_factory=Study)
     model: PanelModel | None = None
     model_name: str = ""
     model_problem: InputError | None = None
+    pairing: str = ""
     _read_for: PanelModel | None = None
+    _matrix: Source | None = None
 
     @property
     def empty(self) -> bool:
@@ -38,6 +44,8 @@ class NewSamples:
 
     def read(self, model: PanelModel) -> Study:
         """The model settles how files are read, so another model has them read again."""
+        if model != self._read_for or self.study.matrix is not self._matrix:
+            self.pairing, self._matrix = secrets.token_hex(4), self.study.matrix
         if model != self._read_for:
             self.study, self._read_for = replace(self.study), model
         study = self.study

@@ -1,6 +1,7 @@
 """The parts of the Predict page."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,7 @@ from gnr_ui.server.session import current_job, remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import take_upload
 from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_chart, show_problem
+from gnr_ui.widgets.downloads import download_button
 from gnr_ui.widgets.links import link_to
 
 _SOURCES = {"run": "The panel that I found here", "file": "A saved panel (model.json)"}
@@ -101,11 +103,14 @@ def _rename(new: NewSamples, name: str, key: str) -> None:
     new.study = new.study.with_classes_renamed([name], st.session_state[key])
 
 
-def choose_options(model: PanelModel) -> dict[str, Any]:
+def choose_options(new: NewSamples, model: PanelModel) -> dict[str, Any]:
     """The keyword arguments of `predict`."""
     common, platform = st.columns(2)
     with common:
-        hint = "In a screening population a disease is rare, and a positive call then means less."
+        hint = (
+            "In a screening population a disease is rare, and a positive call then means less. "
+            "This moves the probabilities. The calls stay the same."
+        )
         known = remembered(
             st.toggle, "I know how common the classes are", "predict.known", False, help=hint
         )
@@ -117,7 +122,8 @@ def choose_options(model: PanelModel) -> dict[str, Any]:
             "training, and each call then depends on the other samples."
         )
         label = "Standardise the cohort (for another platform)"
-        standardise = remembered(st.toggle, label, "predict.standardise", False, help=hint)
+        key = f"predict.standardise.{new.pairing}"
+        standardise = remembered(st.toggle, label, key, False, help=hint)
     return {"prevalence": prevalence, "standardise_cohort": standardise}
 
 
@@ -153,10 +159,9 @@ def show_calls(prediction: Prediction) -> None:
     height: Any = "content" if len(table) <= _ROWS_SHOWN else 35 * _ROWS_SHOWN + 20
     st.dataframe(table, hide_index=True, column_config=columns, height=height, placeholder="")
     st.caption(f"P is each class's probability. It assumes {plain(prediction.assumption)}.")
-    calls = table_csv(prediction.table())
-    st.download_button(
-        "Download the calls (CSV)", calls, "calls.csv", "text/csv", type="primary", **_DOWNLOAD
-    )
+    calls = partial(table_csv, prediction.table())
+    label = "Download the calls (CSV)"
+    download_button(label, calls, "calls.csv", "text/csv", key="calls", type="primary")
 
 
 def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any]]:

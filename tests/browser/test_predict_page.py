@@ -26,6 +26,9 @@ def test_a_saved_panel_calls_new_samples_across_a_refresh(visit, tmp_path):
         tab.page.reload()
         tab.sees("40 of 40 samples")
         tab.sees(f"Called {NAMES['B']}")
+        tab.choose("I know how common the classes are")
+        tab.main.get_by_role("spinbutton").fill("2")  # And no Enter.
         rows = tab.download_csv("Download the calls")
+    assert f"{NAMES['A']} 2%" in rows[0]["assuming"]
     assert tuple(row["predicted"] for row in rows) == new.labels
     assert "Traceback" not in server.log.read_text()

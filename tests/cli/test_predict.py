@@ -60,3 +60,15 @@ def test_predicting_loads_neither_numba_nor_scikit_learn(folder):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "content", [b'{"panel": []}', b"sample,predicted\n", b"\xff\x00" * 10**5], ids=len
+)
+def test_only_earlier_calls_are_overwritten(folder, capsys, content):
+    command = ["predict", "model.json", "new.csv", "--out"]
+    (folder / "mine").write_bytes(content)
+    assert main([*command, "mine"]) == 2
+    assert "holds no earlier calls" in capsys.readouterr().err
+    assert (folder / "mine").read_bytes() == content
+    assert main([*command, "calls.csv"]) == main([*command, "calls.csv"]) == 0

@@ -10,13 +10,13 @@ from gnr_core import (
     analyse,
     load_model,
     predict,
-    preprocessing,
     read_samples,
     save_model,
 )
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.data.training import find_class
 from gnr_core.prediction import model_json
+from gnr_core.preprocessing import transforms
 from gnr_core.reading import ReadOptions, Upload, read
 from tests.synthetic import planted, quick
 
@@ -176,9 +176,9 @@ def test_reference_genes_make_the_panel_measurable_alone_at_any_depth(kind):
 def test_reference_genes_are_the_steady_ones_chosen_blind_in_each_fold(monkeypatch):
     data = cohort(1)
     data.values[:, [100, 200]] = 12 + np.random.default_rng(0).normal(0, 0.01, (45, 2))
-    sizes, choose = [], preprocessing.choose_references
+    sizes, choose = [], transforms.choose_references
     monkeypatch.setattr(
-        preprocessing,
+        transforms,
         "choose_references",
         lambda t, *a, **k: sizes.append(len(t)) or choose(t, *a, **k),
     )
@@ -240,7 +240,7 @@ def test_patients_count_once_and_an_unknown_class_is_flagged(model):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda m: m.update(format_version=2), "Upgrade"),
+        (lambda m: m.update(format_version=3), "Upgrade"),
         (lambda m: m.clear(), "not a GNR Panels model"),
         (lambda m: m.update(panel=[], model={}), "whole result"),
         (lambda m: m.pop("genes"), "damaged.*genes"),

@@ -53,6 +53,9 @@ def test_another_scale_is_refused_until_the_cohort_is_standardised(tab):
     assert "another scale" in tab.texts("error")[0] and not tab.metrics()
     tab.set("toggle", "Standardise the cohort", True)
     assert tab.metrics() == {"Called A": "20", "Called B": "20"}
+    assert any("Standardising splits any cohort" in each for each in tab.texts("warning"))
+    tab.upload(text(replace(NEW, values=np.round(200 * NEW.values + 900))))
+    assert "another scale" in tab.texts("error")[0] and not tab.metrics()
 
 
 def test_a_foreign_file_is_refused_and_the_runs_own_panel_is_offered():
