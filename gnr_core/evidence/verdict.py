@@ -26,7 +26,9 @@ def weigh(metric: Metric, p: float | None = None) -> Level:
     low, high = metric.interval
     if low > metric.chance and (p is None or p <= SIGNIFICANT):
         return "signal"
-    return "no-signal" if high < metric.useful else "inconclusive"
+    # No test is truly worse than guessing, so falling short of it is luck and rules out no more.
+    bad_luck = max(metric.chance - metric.value, 0)
+    return "no-signal" if high + bad_luck < metric.useful else "inconclusive"
 
 
 def more_patients(metric: Metric, n_patients: int) -> int:
@@ -94,8 +96,8 @@ def judge(
         sentences = [
             f"There are too few patients to tell. Panels found this way {reached}",
             _luck(metric, p),
-            f"Both luck and a useful test ({metric.useful:.0%} or more) fit this result. About "
-            f"{more_patients(metric, held_out.n_patients):,} more patients, beside these "
+            f"So few cannot rule out a useful test ({metric.useful:.0%} or more), nor show one. "
+            f"About {more_patients(metric, held_out.n_patients):,} more patients, beside these "
             f"{held_out.n_patients:,}, should settle it.",
         ]
     elif level == "no-signal":
@@ -130,7 +132,9 @@ def _strength(metric: Metric) -> str:
 
 
 def _luck(metric: Metric, p: float | None) -> str:
-    """Why an interval that lies above chance is not enough."""
+    """Why the interval is not to be taken at its word."""
+    if metric.value < metric.chance - 0.005:
+        return "Falling short of guessing is a matter of luck."
     if p is None or metric.interval[0] <= metric.chance:
         return ""
     return f"But shuffled labels did as well too often (p = {p:.2f})."
