@@ -5,7 +5,15 @@ import streamlit as st
 from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.wording import headline, search_score
 from gnr_ui.server.session import current_visitor
-from gnr_ui.views.results import show_evidence, show_scores, show_sizes, show_subject, show_verdict
+from gnr_ui.views.results import (
+    show_evidence,
+    show_scores,
+    show_settings,
+    show_sizes,
+    show_study_check,
+    show_subject,
+    show_verdict,
+)
 from gnr_ui.widgets.display import bullets, gene_list
 from gnr_ui.widgets.guards import need_job, need_result
 from gnr_ui.widgets.links import button_to
@@ -19,8 +27,11 @@ with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Panel:** {gene_list(result.panel)}", width="stretch")
     button_to("panel", "See the genes")
 
+show_study_check(result)
 show_evidence(result, list(evidence_topics(result)))
 show_sizes(result)
 
-st.subheader("Notes", anchor=False)
-st.markdown(bullets(result.notes))
+if result.notes:
+    st.subheader("Notes", anchor=False)
+    st.markdown(bullets(result.notes))
+show_settings(result)

@@ -1,9 +1,12 @@
 """A data set and a result, as the command words them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gnr_core.cli.terminal import with_flags
 from gnr_core.data.dataset import Dataset
+from gnr_core.reports.study_check import Check, study_checks
+from gnr_core.reports.verdicts import LOOKS
 
 if TYPE_CHECKING:
     from gnr_core.annotation import Annotations
@@ -16,11 +19,22 @@ def describe(data: Dataset) -> Iterator[str]:
     yield from (f"- {note}" for note in data.notes)
 
 
-def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
-    from gnr_core.reports.wording import UNSURE_MATCHES
+def checklist(checks: Sequence[Check]) -> Iterator[str]:
+    if checks:
+        yield "The study check:"
+    for check in checks:
+        yield f"  {'!' if check.notable else '-'} {with_flags(str(check), check.options)}"
 
+
+def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
+    from gnr_core.reports.wording import UNSURE_MATCHES, suggested_size
+
+    look = LOOKS[result.verdict_level]
+    yield f"Verdict: {look.title}"
     yield result.verdict
     yield ""
+    if checks := study_checks(result):
+        yield from (*checklist(checks), "")
     yield f"Panel of {len(result.panel)}:"
     for gene in annotations.genes:
         symbol = gene.symbol if gene.symbol != gene.gene else ""
@@ -33,15 +47,17 @@ def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
         for each in held_out.classes:
             rates = f"sensitivity {each.sensitivity:.1%}, specificity {each.specificity:.1%}"
             yield f"  {each.name}: {rates}, AUC {each.auc:.2f}"
+        if look.caveat:
+            yield f"  {look.caveat}"
     if result.baselines:
         yield "On the same folds:"
     for baseline in result.baselines:
         caveat = f" (not held out: the genes {baseline.doubt})" if baseline.doubt else ""
         yield f"  {baseline.title}: {baseline.balanced_accuracy:.1%}{caveat}"
     if result.stability:
-        yield f"Stability of the panel across folds: {result.stability.index:.2f} (1 is identical)"
-    if result.size_curve:
-        yield f"Suggested size: {result.size_curve.suggested}"
+        yield f"Stability of the panel across folds: {result.stability.index:z.2f} (1 is identical)"
+    if size := suggested_size(result):
+        yield f"Suggested size: {size}"
     yield f"Search score: {result.search_score:.1%} (on the samples that the search saw)"
     yield (
         f"Time: {result.timing.search_seconds:.1f} s for {result.evaluations:,} candidates, "

@@ -92,7 +92,7 @@ def auc_interval(auc: float, y: Ints, patients: Ints, spread: Spread = INDEPENDE
     """The 95% interval of the classes' mean AUC, each against the rest.
 
     It holds every area from which `auc` lies within 1.96 standard errors, by Hanley and McNeil's
-    variance at that area in Newcombe's symmetric form (doi:10.1002/sim.2324, method 5). Unlike
+    variance at that area in Newcombe's symmetric form (Stat Med 2006, 25:559). Unlike
     DeLong's, it keeps its width at an AUC of 1.
     """
     own, rest = np.transpose(

@@ -12,13 +12,16 @@ from gnr_core.outcomes.positive_class import is_reference
 from gnr_core.phrases import in_words
 from gnr_core.reports.effects import gene_effects
 from gnr_core.reports.evidence_sections import rates_table
+from gnr_core.reports.study_check import finding_checks
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS, Look
 from gnr_core.reports.wording import (
     RESEARCH_ONLY,
     Score,
+    caveat,
     gene_title,
     percent,
+    sentences,
     span,
 )
 from gnr_core.result import Result
@@ -94,7 +97,7 @@ def predictive_values(
 
 
 def has_predictive_values(result: Result) -> bool:
-    return result.held_out is not None and result.verdict_level != "no-signal"
+    return result.verdict_level == "signal"
 
 
 def clinical_summary(
@@ -137,9 +140,12 @@ def _cohort(result: Result) -> str:
     elif tested:
         patients = ", taken to be one for each patient"
     counts = in_words([f"{shortened(name, _NAME)} ({n:,})" for name, n in cohort.classes.items()])
-    return (
+    # Of the study check, a clinician needs to know who and what was not counted.
+    left_out = (f for f in result.findings if f.notable and f.topic in ("samples", "columns"))
+    return sentences(
         f"{len(cohort.samples):,} samples{patients}: {counts}. The panel was chosen from "
-        f"{cohort.n_genes:,} genes in {shortened(cohort.source, 80)}."
+        f"{cohort.n_genes:,} genes in {shortened(cohort.source, 80)}.",
+        *(check.text for check in finding_checks(left_out)),
     )
 
 
@@ -155,11 +161,9 @@ def _accuracy(result: Result, condition: str) -> Block:
         "Measured on held-out samples of this one cohort, with the genes chosen anew each time, so "
         "it describes the procedure and not this exact list. It may be lower elsewhere."
     )
-    if not has_predictive_values(result):
-        note += " With no evidence of signal, these rates may be chance, so no predictive values "
-        note += "are given."
+    warning = caveat(result) and f"{caveat(result)} No predictive values are given."
     if len(held_out.classes) > 2:
-        text = "Each class against all the others, with 95% intervals."
+        text = sentences(warning, "Each class against all the others, with 95% intervals.")
         return Block(title, text, table=rates_table(held_out).drop(columns="AUC"), note=note)
     rates = next(each for each in held_out.classes if each.name == condition)
     scores = tuple(
@@ -179,7 +183,7 @@ def _accuracy(result: Result, condition: str) -> Block:
             ),
         )
     )
-    return Block(title, scores=scores, note=note)
+    return Block(title, warning, scores, note=note)
 
 
 def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed: bool) -> Block:
@@ -216,11 +220,12 @@ def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed:
     )
     text = f"If {100 * prevalence:.3g}% of the patients tested are of the class {name}"
     text += ", as in this cohort. In a clinic the share may be very different." if assumed else "."
-    note = "The ranges take sensitivity and specificity both at the ends of their intervals."
+    note = (
+        "The test makes the same calls at any prevalence; only their worth changes. The ranges "
+        "take sensitivity and specificity both at the ends of their intervals."
+    )
     if len(result.cohort.classes) > 2:
         note += " The other classes are taken to be mixed as in this cohort."
-    if result.verdict_level == "confounded":
-        note += " These figures may reflect the batches and not the disease."
     return Block(f"Of {PATIENTS:,} patients tested", text, scores, table, note)
 
 
@@ -234,9 +239,7 @@ def _genes(result: Result, annotations: Annotations) -> Block:
         }
         for gene, effect in pairs[:MOST_GENES]
     )
-    note = "Directions are those in the samples that chose the genes."
-    if result.verdict_level == "no-signal":
-        note += " They may be chance."
+    note = sentences("Directions are those in the samples that chose the genes.", caveat(result))
     if any("? (" in title for title in table["Gene"]):
         note += " A symbol with a question mark is uncertain."
     if references := result.model.reference_genes:

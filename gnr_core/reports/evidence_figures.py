@@ -134,17 +134,20 @@ def calibration_figure(held_out: Performance) -> go.Figure:
 
 
 def permutation_figure(test: Permutations) -> go.Figure:
-    counts, edges = np.histogram(test.shuffled, bins=40, range=(0, 1))
+    """Scores are drawn as distances, since a shortened analysis gives no accuracy to quote."""
+    gaps = np.round(100 * (np.array(test.shuffled) - test.real), 9)
+    step = max(np.ptp([*gaps, 0]), 10) / 30
+    places, counts = np.unique(np.floor(gaps / step), return_counts=True)
     top = 1.1 * counts.max()
     shuffled = go.Bar(
-        x=edges[:-1] + edges[1] / 2,
+        x=(places + 0.5) * step,
         y=counts,
-        width=0.9 * edges[1],
+        width=0.9 * step,
         name="Shuffled classes",
         marker_color=NEUTRAL,
     )
     real = go.Scatter(
-        x=[test.real] * 2,
+        x=[0, 0],
         y=[0, top],
         name="Real classes",
         mode="lines",
@@ -154,7 +157,7 @@ def permutation_figure(test: Permutations) -> go.Figure:
         go.Figure([shuffled, real]),
         320,
         legend=_ABOVE,
-        xaxis={"title": "Held-out balanced accuracy", **_SHARE},
+        xaxis={"title": "Points below or above the real classes", "zeroline": False},
         yaxis={"title": "Shuffles", "range": [0, top], "dtick": 1 if top < 8 else None},
     )
 

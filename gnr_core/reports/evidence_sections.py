@@ -12,12 +12,19 @@ from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import MOST_SHUFFLES, Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
-from gnr_core.evidence.verdict import SIGNIFICANT
+from gnr_core.evidence.verdict import SIGNIFICANT, random_panels_match, weigh
 from gnr_core.phrases import in_words
 from gnr_core.reports import evidence_figures as figures
 from gnr_core.reports.sections import Section
 from gnr_core.reports.style import ACCENT, NEUTRAL
-from gnr_core.reports.wording import gene_title, probabilities_note, with_span
+from gnr_core.reports.wording import (
+    caveat,
+    gene_title,
+    probabilities_note,
+    sentences,
+    suggested_size,
+    with_span,
+)
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
 
@@ -42,16 +49,17 @@ def evidence_topics(result: Result, annotations: Annotations | None = None) -> I
     if result.baselines and (ours := held_out or result.not_held_out):
         yield Topic("Simpler methods", (_baselines(result, ours),))
     if result.permutations:
-        yield Topic("Shuffled classes", (_permutations(result.permutations),))
+        yield Topic("Shuffled classes", (_permutations(result, result.permutations),))
     if result.stability:
         yield Topic("Stability", tuple(_stability(result, result.stability, annotations)))
-    if result.size_curve:
+    if result.size_curve and suggested_size(result):
         yield Topic("Panel size", (_size(result, result.size_curve),))
     if result.batches:
         yield Topic("Batches", (_batches(result, result.batches),))
 
 
-def rates_table(held_out: HeldOut) -> pd.DataFrame:
+def rates_table(held_out: HeldOut, positive: str | None = None) -> pd.DataFrame:
+    """Of two classes, one row mirrors the other, so only the positive one's is given."""
     return pd.DataFrame(
         {
             "Class": each.name,
@@ -61,6 +69,7 @@ def rates_table(held_out: HeldOut) -> pd.DataFrame:
             "AUC": f"{each.auc:.2f}",
         }
         for each in held_out.classes
+        if len(held_out.classes) > 2 or positive in (None, each.name)
     )
 
 
@@ -70,14 +79,17 @@ def _accuracy(result: Result, held_out: HeldOut) -> Iterator[Section]:
         f"The hardest class is {worst.name}, with {worst.sensitivity:.0%} of its held-out samples "
         "called correctly."
     )
+    flawless = "Every held-out sample was called correctly."
     yield Section(
         "rates",
         "How often is it right?",
         "Sensitivity is the share of a class's samples that were called that class; specificity "
         "is the share of the other samples that were not. The 95% intervals in brackets count the "
         f"{held_out.n_patients:,} patients, not the folds.",
-        hardest if worst.sensitivity < 1 else "Every held-out sample was called correctly.",
-        table=rates_table(held_out),
+        sentences(
+            held_out.blind_spots or (hardest if worst.sensitivity < 1 else flawless), caveat(result)
+        ),
+        table=rates_table(held_out, result.cohort.positive),
     )
     yield Section(
         "sensitivity",
@@ -137,26 +149,47 @@ def _baselines(result: Result, ours: HeldOut) -> Section:
             )
         )
     doubts = dict.fromkeys(each.doubt for each in result.baselines if each.doubt)
+    table = pd.DataFrame(rows, columns=["Method", "Genes", "Balanced accuracy", "Lead"])
+    ranked = result.verdict_level in ("signal", "confounded")
+    lead = "“Lead” is its balanced accuracy less this search's, in points. " if ranked else ""
     return Section(
         "baselines",
         "Would something simpler do?",
-        "Each had the same folds, transform and classifier. “Lead” is its balanced accuracy less "
-        "this search's, in points. All intervals are 95%."
+        f"Each had the same folds, transform and classifier. {lead}All intervals are 95%."
         + "".join(f" Rows marked as not held out may be too good: your genes {d}." for d in doubts),
-        _baselines_finding(result),
+        _standings(result, ours) if ranked else _unranked(result, ours),
         figures.estimates_figure(estimates, "Balanced accuracy", ours.chance),
-        pd.DataFrame(rows, columns=["Method", "Genes", "Balanced accuracy", "Lead"]),
+        table if ranked else table.drop(columns="Lead"),
     )
 
 
-def _baselines_finding(result: Result) -> str:
+def _unranked(result: Result, ours: HeldOut) -> str:
+    """A search that is not shown to beat guessing is not said to beat anything else."""
     if result.not_held_out:
         return "This run cannot say, because its figures are not held out."
-    ranked = sorted((each for each in result.baselines if not each.doubt), key=lambda b: -b.lead)
+    if better := [
+        f"{_lower(each.title)} ({each.balanced_accuracy:.0%})"
+        for each in result.baselines
+        if not each.doubt and each.lead_interval[0] > 0 and each.interval[0] > ours.chance
+    ]:
+        return f"Perhaps: {in_words(better)} did clearly better than this search."
+    return "This run cannot say, because the search itself is not shown to beat guessing."
+
+
+def _lower(title: str) -> str:
+    return title[0].lower() + title[1:]
+
+
+def _standings(result: Result, ours: HeldOut) -> str:
+    """Guessing is left to the verdict."""
+    rivals = (each for each in result.baselines if not each.doubt and each.name != "chance")
+    ranked = sorted(rivals, key=lambda each: -each.lead)
     groups: dict[tuple[str, str], list[str]] = {}
     for each in ranked:
         low, high = each.lead_interval
-        if low > 0:
+        if random_panels_match(ours.metric, each):
+            standing = ("Yes", "did about as well, so these genes are nothing special")
+        elif low > 0:
             standing = ("Yes", "did clearly better")
         elif each.lead > 0:
             standing = ("Perhaps", "did better, within the noise")
@@ -164,16 +197,25 @@ def _baselines_finding(result: Result) -> str:
             standing = ("No", "did clearly worse")
         else:
             standing = ("Perhaps", "did worse, within the noise" if each.lead else "did as well")
-        groups.setdefault(standing, []).append(each.title[0].lower() + each.title[1:])
+        groups.setdefault(standing, []).append(_lower(each.title))
     clauses = [f"{in_words(names)} {did}" for (_, did), names in groups.items()]
     answers = {answer for answer, _ in groups}
     answer = next(each for each in ("Yes", "Perhaps", "No") if each in answers)
     return f"{answer}: {'; '.join(clauses)}."
 
 
-def _permutations(test: Permutations) -> Section:
+def _permutations(result: Result, test: Permutations) -> Section:
     matches = sum(score >= test.real - 1e-12 for score in test.shuffled)
-    answer = "It could be" if test.p > SIGNIFICANT else "Unlikely"
+    count = (
+        f"{matches} of {len(test.shuffled)} shuffles did as well as the real classes "
+        f"(p = {test.p:.2f})"
+    )
+    if result.held_out and weigh(result.held_out.metric, test.p) == "signal":
+        finding = sentences(f"Unlikely: {count}.", caveat(result))
+    elif test.p > SIGNIFICANT:
+        finding = f"It could be: {count}."
+    else:
+        finding = f"It could be: only {count}, but the accuracy's interval still holds guessing."
     ending = (
         f"With {MOST_SHUFFLES} shuffles, p cannot fall below {1 / (MOST_SHUFFLES + 1):.2f}."
         if len(test.shuffled) >= MOST_SHUFFLES
@@ -182,11 +224,10 @@ def _permutations(test: Permutations) -> Section:
     return Section(
         "permutations",
         "Could it be luck?",
-        "The whole analysis was redone with the classes shuffled between patients, which leaves "
-        f"nothing real to find. The real classes scored {test.real:.1%} by the same shortened "
-        f"procedure, so that figure can differ a little from the headline. {ending}",
-        f"{answer}: {matches} of {len(test.shuffled)} shuffles did as well as the real classes "
-        f"(p = {test.p:.2f}).",
+        "A shortened analysis was made of the real classes, and again with the classes shuffled "
+        "between patients, which leaves nothing real to find. Shuffles at or beyond the line did "
+        f"as well. {ending}",
+        finding,
         figures.permutation_figure(test),
     )
 
@@ -208,7 +249,7 @@ def _stability(
         f"The most frequent of the {sum(map(bool, stability.frequencies.values())):,} genes that "
         "any fold chose. The index is 1 if every fold finds the same panel, and near 0 if they "
         f"agree only by chance.{required}",
-        f"{answer} (stability index {stability.index:.2f}).",
+        f"{answer} (stability index {stability.index:z.2f}).",
         figures.stability_figure(shares),
     )
     if stability.substitutes:
@@ -234,8 +275,6 @@ def _size(result: Result, curve: SizeCurve) -> Section:
         f"The suggested size is {curve.suggested}, the smallest within "
         f"{100 * SIZE_TOLERANCE:.0f} points of the best. This panel has {len(result.panel)}."
     )
-    if result.verdict_level == "no-signal":
-        finding += " Without evidence of signal, the differences between sizes may be chance."
     return Section(
         "accuracy_by_size",
         "How many genes are needed?",
@@ -251,7 +290,7 @@ def _batches(result: Result, check: BatchCheck) -> Section:
     by_batch = result.held_out and result.settings.split == "batches"
     return Section(
         "batches",
-        "Could batches explain it?",
+        "Do the classes go with the batches?",
         "The classes in each batch. The association (Cramér's V) is 0 if every batch has the same "
         "mix of classes, and 1 if the batch gives the class away."
         + (" The estimate comes from holding out one whole batch at a time." if by_batch else ""),

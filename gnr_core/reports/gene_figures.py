@@ -13,7 +13,7 @@ from gnr_core.arrays import Floats, Ints
 from gnr_core.reports.effects import gene_effects, panel_values
 from gnr_core.reports.sections import Section
 from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, shortened, styled
-from gnr_core.reports.wording import gene_title
+from gnr_core.reports.wording import caveat, gene_title
 from gnr_core.result import Result
 
 MOST_GENES = 24
@@ -38,6 +38,7 @@ def gene_sections(result: Result, annotations: Annotations) -> Iterator[Section]
         "apart here than they will in new samples. The effect size g (Hedges') is the distance of "
         f"the named class from the other samples, in standard deviations.{first(MOST_GENES)}"
         + (" With so many samples, those within the whiskers need no points." if crowded else ""),
+        caveat(result),
         figure=genes_figure(result, annotations),
     )
     many = len(result.cohort.samples) > MOST_HEATMAP_SAMPLES

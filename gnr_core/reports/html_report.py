@@ -12,6 +12,7 @@ from gnr_core.reports.html_page import render_page
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.repeat import repeat_advice, repeat_command
 from gnr_core.reports.sections import Section
+from gnr_core.reports.study_check import study_checks
 from gnr_core.reports.verdicts import PRINTED
 from gnr_core.result import Result
 
@@ -29,11 +30,12 @@ def report_html(
         summary=summary,
         ink=ink,
         paper=paper,
+        checks=study_checks(result),
         evidence=evidence_sections(result, annotations),
         pictures=gene_sections(result, annotations),
         genes=zip(annotations.genes, map(str, gene_effects(result)), strict=True),
         methods=Methods(result, annotations),
-        command=repeat_command(result, annotations),
+        command=repeat_command(result, annotations, scenario),
         advice=repeat_advice(result),
         wording=wording,
     )

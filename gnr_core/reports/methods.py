@@ -8,6 +8,8 @@ from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
 from gnr_core.models.moments import SOFT_LIMIT
 from gnr_core.phrases import counted, in_words
+from gnr_core.reports.study_check import artefact_checks, finding_checks
+from gnr_core.reports.wording import sentences
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.search.fitness.separation import SOFTNESS
@@ -25,6 +27,10 @@ SOURCES = {
     "wilson": (
         "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. "
         "Journal of the American Statistical Association 22:209-212."
+    ),
+    "newcombe": (
+        "Newcombe RG (2006). Confidence intervals for an effect size measure based on the "
+        "Mann-Whitney statistic. Part 2. Statistics in Medicine 25:559-573."
     ),
     "besag": (
         "Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301-304. "
@@ -78,6 +84,7 @@ class Methods:
         self._result, self._annotations = result, annotations
         self._cited: list[str] = []
         self.data = " ".join(self._data())
+        self.study = " ".join(check.text for check in finding_checks(result.findings))
         self.preparation = " ".join(self._preparation())
         self.candidates = " ".join(self._candidates())
         self.search = " ".join(self._search())
@@ -87,8 +94,8 @@ class Methods:
 
     @property
     def paragraph(self) -> str:
-        steps = (self.data, self.preparation, self.candidates, self.search, self.validation)
-        return " ".join(filter(None, (*steps, self.measures, self.software)))
+        steps = (self.data, self.study, self.preparation, self.candidates, self.search)
+        return sentences(*steps, self.validation, self.measures, self.software)
 
     @property
     def references(self) -> list[str]:
@@ -213,10 +220,15 @@ class Methods:
     def _measures(self) -> Iterator[str]:
         result = self._result
         if result.held_out:
+            wilson = f"95% Wilson intervals {self._cite('wilson')}"
+            if result.format_version > 1:
+                area = f"Newcombe's score interval {self._cite('newcombe')}"
+            else:
+                area = "the same"
             yield (
-                "Balanced accuracy, sensitivity, specificity and the area under the ROC curve are "
-                f"given with 95% Wilson intervals {self._cite('wilson')} on the effective number "
-                f"of patients, divided by {SPREAD[0]:g} for the lower end and {SPREAD[1]:g} for "
+                f"Balanced accuracy, sensitivity and specificity are given with {wilson}, and the "
+                f"area under the ROC curve with {area}, on the effective number of patients. Their "
+                f"variance was multiplied by {SPREAD[0]:g} for the lower end and {SPREAD[1]:g} for "
                 "the upper, as folds share training samples and have fewer than the final model. "
                 "Calibration was assessed by a reliability plot and the Brier score."
             )
@@ -242,6 +254,7 @@ class Methods:
                 f"The association of the classes with the batches ('{result.batches.column}') was "
                 "measured by Cramér's V, with a permutation p-value."
             )
+        yield from (check.text for check in artefact_checks(result))
 
     def _software(self) -> Iterator[str]:
         sources = sorted({gene.source for gene in self._annotations.genes if gene.source})

@@ -23,6 +23,7 @@ from gnr_core.reports.tables import (
     predictions_table,
     values_table,
 )
+from gnr_core.reports.verdicts import LOOKS
 from gnr_core.reports.wording import RESEARCH_ONLY, probabilities_note, subject
 from gnr_core.result import Result
 
@@ -43,7 +44,7 @@ def _contents(
     yield "README.txt", "\n\n".join(_read_me(result, tripod.open_items(checklist))) + "\n"
     yield "methods.txt", "\n\n".join([methods.paragraph, *methods.references]) + "\n"
     yield "tripod_ai.csv", table_csv(checklist)
-    yield "repeat.sh", f"#!/bin/sh\n{repeat_command(result, annotations)}\n"
+    yield "repeat.sh", f"#!/bin/sh\n{repeat_command(result, annotations, scenario)}\n"
     yield from list_files(result).items()
     yield "model.json", model_json(result.model)
     yield "result.json", as_json(result)
@@ -69,7 +70,7 @@ def _contents(
 
 def _read_me(result: Result, open_items: list[str]) -> Iterator[str]:
     yield subject(result)
-    yield result.verdict
+    yield f"{LOOKS[result.verdict_level].title}. {result.verdict}"
     yield "methods.txt: a methods paragraph for this run, with its references."
     yield (
         "tripod_ai.csv: the TRIPOD+AI items that the run answers, and what to add to each. Only "

@@ -4,28 +4,40 @@ import json
 import shlex
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from gnr_core.annotation import Annotations
 from gnr_core.config.settings import Settings
+from gnr_core.files import FORMAT_VERSION
 from gnr_core.reading.options import as_list
+from gnr_core.reports.clinical import Scenario
 from gnr_core.result import Result
 
 _GENE_LISTS = ("require", "exclude", "restrict", "gene_list")
 _MOST_LISTED = 200  # Longer lists go into files, since a command line has a limited length.
 
 
-def repeat_command(result: Result, annotations: Annotations) -> str:
-    """For a POSIX shell, in a folder that holds the data and any `list_files`."""
+def repeat_command(
+    result: Result, annotations: Annotations, scenario: Scenario | None = None
+) -> str:
+    """For a POSIX shell, in a folder that holds the data and any `list_files`.
+
+    It is always offline: whoever runs a script has not agreed to send the panel anywhere.
+    """
+    settings, scenario = result.settings, scenario or Scenario()
+    if (condition := scenario.settled(result)[1]) != Scenario().settled(result)[1]:
+        settings = replace(settings, positive=condition)
     words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"])]
-    words += [f"--preset={result.settings.preset}", f"--seed={result.seed}"]
-    words += [_option(name, value) for name, value in _changes(result.settings).items()]
+    words += [f"--preset={settings.preset}", f"--seed={result.seed}"]
+    words += [_option(name, value) for name, value in changed_settings(settings).items()]
+    if scenario.prevalence:
+        words.append(f"--prevalence={scenario.prevalence:.12g}")
     words += [
         f"--species={each.species}" for each in annotations.genes[:1] if each.species != "human"
     ]
     if annotations.platform:
         words.append(f"--platform={annotations.platform}")
-    return shlex.join([*words, "--out=repeated"])
+    return shlex.join([*words, "--offline", "--out=repeated"])
 
 
 def repeat_advice(result: Result) -> str:
@@ -33,10 +45,13 @@ def repeat_advice(result: Result) -> str:
     if lists := list_files(result):
         advice += f" and, from the zip, {', '.join(lists)}"
     advice += f". The repeat's data_hash, in result.json, should be {result.data_hash}."
+    advice += " Drop --offline to look the genes up on MyGene.info."
     if not result.cohort.arguments:
         advice += " These data were not read from a file: save them and put its name for MATRIX."
     if result.stopped:
         advice += " This run was stopped early, so a repeat that finishes may find other genes."
+    if result.format_version < FORMAT_VERSION:
+        advice += " An earlier version made this run, so today's method may find other genes."
     return advice
 
 
@@ -49,7 +64,7 @@ def list_files(result: Result) -> dict[str, bytes]:
     }
 
 
-def _changes(settings: Settings) -> dict[str, Any]:
+def changed_settings(settings: Settings) -> dict[str, Any]:
     """What must be asked of the preset. Asking for one value can move another, hence the loop."""
     changes: dict[str, Any] = {"seed": settings.seed}
     while True:

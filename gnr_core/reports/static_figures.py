@@ -1,7 +1,7 @@
 """A plotly figure as SVG and PNG, redrawn by matplotlib because plotly's export needs a browser.
 
-Figures are described once, for plotly. This reads the part of that language which the reports
-use: scatter, bar, box and heatmap traces on linear axes, annotations and a legend.
+Figures are described once, for plotly. This reads the part of that language which `_KNOWN` lists,
+and raises `NotImplementedError` on the rest, since a figure must not lose a part in silence.
 """
 
 import html
@@ -9,7 +9,7 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -20,8 +20,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.ticker import MultipleLocator, PercentFormatter
+from matplotlib.transforms import blended_transform_factory
 
 from gnr_core.reports.fonts import dejavu, spelled
 
@@ -34,6 +37,26 @@ _SYMBOLS = {
     "circle": "o", "diamond": "D", "square": "s", "triangle-up": "^", "cross": "P",
     "triangle-down": "v", "x": "X",
 }  # fmt: skip
+_STEPS = {"linear": "default", "hv": "steps-post", "vh": "steps-pre", "hvh": "steps-mid"}
+# Every property that is drawn, or that only concerns the screen, as a pattern of "path=value".
+_KNOWN = re.compile(
+    r"""(scatter|bar|box|heatmap)\.(type|name|[xyz]|[xy]axis|showlegend|hover\w+)=.*
+    | (scatter|bar|box)\.marker\.(color|size|symbol|opacity|line\.width)=.*
+    | (scatter|shapes)\.(line\.(color|width|dash)|fillcolor)=.*
+    | scatter\.(text=.*|mode=(none|lines|markers|lines\+markers)|fill=toself)
+    | scatter\.line\.shape=(linear|hv|vh|hvh)
+    | scatter\.error_[xy]\.((array|arrayminus|color)=.*|type=data)
+    | bar\.(orientation|width|base)=.*
+    | box\.(x0|text|boxpoints|pointpos|jitter|fillcolor|line\.width)=.*
+    | heatmap\.(zmin|zmax|[xy]gap|colorscale|showscale|colorbar\.\w+)=.*
+    | layout\.((height|showlegend|hovermode|(legend|margin)\.\w+)=.*|barmode=overlay)
+    | layout\.[xy]axis\d*\.(title\.text|tick(text|vals|format)|dtick|(auto|fixed)?range|domain
+        |anchor|visible|automargin|showgrid|zeroline)=.*
+    | annotations\.((text|[xy]|[xy]anchor|yshift|font\.size)=.*|[xy]ref=paper|showarrow=False)
+    | shapes\.(type=(line|rect)|([xy][01]|opacity|layer)=.*|[xy]ref=(paper|[xy]\d*(\ domain)?))
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.parse_math": False,
@@ -48,6 +71,8 @@ _SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are shared by all thr
 
 def still_images(figure: go.Figure) -> dict[str, bytes]:
     """The figure in each format, by file extension."""
+    if unknown := [each for each in _properties(figure) if not _KNOWN.fullmatch(each)]:
+        raise NotImplementedError(f"A still image cannot show {', '.join(unknown)}.")
     svg, png = io.BytesIO(), io.BytesIO()
     with _SETTINGS_LOCK, mpl.rc_context(_STYLE), warnings.catch_warnings():
         # An SVG's viewer brings its own fonts, and the PNG's missing letters are dealt with below.
@@ -64,6 +89,24 @@ def still_images(figure: go.Figure) -> dict[str, bytes]:
     return {"svg": svg.getvalue(), "png": png.getvalue()}
 
 
+def _properties(figure: go.Figure) -> Iterator[str]:
+    def walk(path: str, value: Any) -> Iterator[str]:
+        if isinstance(value, dict):
+            for name, part in value.items():
+                yield from walk(f"{path}.{name}", part)
+        else:
+            yield f"{path}={value if np.isscalar(value) else '...'}"
+
+    layout = figure.layout.to_plotly_json()
+    layout.pop("template", None)
+    for kind in ("annotations", "shapes"):
+        for each in layout.pop(kind, ()):
+            yield from walk(kind, each)
+    yield from walk("layout", layout)
+    for trace in figure.data:
+        yield from walk(trace.type, trace.to_plotly_json())
+
+
 def _redraw(figure: go.Figure, drawable: Callable[[str], bool]) -> Figure:
     def plain(text: str) -> str:
         """Undo `style.label`. Any tag is ours, since a user's have been escaped."""
@@ -74,15 +117,18 @@ def _redraw(figure: go.Figure, drawable: Callable[[str], bool]) -> Figure:
     width = 900 if len({x for x, _ in places}) > 1 else 520
     # The axes fill the figure, as plotly's domains do; what lies outside is added on saving.
     drawing = Figure(np.array([width, layout.height - 100]) / _PIXELS_PER_INCH)
+    plots = {}
     for x, y in places:
         across, up = layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"]
         (left, right), (bottom, top) = across.domain or (0, 1), up.domain or (0, 1)
-        axes = drawing.add_axes((left, bottom, right - left, top - bottom))
+        axes = plots[x, y] = drawing.add_axes((left, bottom, right - left, top - bottom))
         for trace in figure.data:
             if (trace.xaxis or "x", trace.yaxis or "y") == (x, y):
                 _TRACES[trace.type](axes, trace)
         _axis(axes, "x", across, (right - left) * width, plain)
         _axis(axes, "y", up, 0, plain)
+    for shape in layout.shapes:
+        _shape(plots, shape)
     for note in layout.annotations:
         on_paper = note.xref == "paper"
         drawing.axes[0].annotate(
@@ -93,7 +139,7 @@ def _redraw(figure: go.Figure, drawable: Callable[[str], bool]) -> Figure:
             textcoords="offset points",
             ha="center",
             va=note.yanchor or "center",
-            size=_POINT * note.font.size,
+            size=_POINT * (note.font.size or 12),
         )
     if layout.showlegend is not False:
         _legend(drawing, plain)
@@ -104,16 +150,46 @@ def _scatter(axes: Axes, trace: Any) -> None:
     x, y, name = np.array(trace.x, float), np.array(trace.y, float), _name(trace)
     if trace.fill:
         axes.fill(x, y, color=_colour(trace.fillcolor), linewidth=0, label=name)
-    if "lines" in trace.mode:
-        line = trace.line
-        style = ":" if line.dash else "-"
-        axes.plot(x, y, style, color=_colour(line.color), lw=_POINT * line.width, label=name)
+    mode = trace.mode or "lines+markers"
+    if "lines" in mode:
+        steps = _STEPS[trace.line.shape or "linear"]
+        axes.plot(x, y, drawstyle=steps, label=name, **_stroke(trace.line))
         name = ""
-    if trace.error_x.array:
-        reach = [trace.error_x.arrayminus, trace.error_x.array]
-        axes.errorbar(x, y, xerr=np.abs(reach), fmt="none", color=trace.error_x.color, capsize=3)
-    if "markers" in trace.mode:
+    for side, bars in (("xerr", trace.error_x), ("yerr", trace.error_y)):
+        if bars.array is not None:
+            below = bars.array if bars.arrayminus is None else bars.arrayminus
+            reach: dict[str, Any] = {side: np.abs([below, bars.array])}
+            axes.errorbar(x, y, fmt="none", color=_colour(bars.color), capsize=3, **reach)
+    if "markers" in mode:
         _points(axes, x, y, trace, name)
+
+
+def _stroke(line: Any) -> dict[str, Any]:
+    return {
+        "color": _colour(line.color),
+        "linewidth": _POINT * (2 if line.width is None else line.width),
+        "linestyle": {None: "-", "solid": "-", "dot": ":"}.get(line.dash, "--"),
+    }
+
+
+def _shape(plots: dict[tuple[str, str], Axes], shape: Any) -> None:
+    refs = shape.xref or "x", shape.yref or "y"
+    axes = next(
+        axes
+        for place, axes in plots.items()
+        if all(ref.split()[0] in (name, "paper") for ref, name in zip(refs, place, strict=True))
+    )
+    frames = {"paper": axes.figure.transSubfigure, "domain": axes.transAxes}
+    across, up = (frames.get(ref.split()[-1], axes.transData) for ref in refs)
+    style = _stroke(shape.line)
+    style |= {"transform": blended_transform_factory(across, up), "alpha": shape.opacity}
+    if shape.type == "line":
+        axes.add_line(Line2D([shape.x0, shape.x1], [shape.y0, shape.y1], **style))
+    else:
+        style |= {"edgecolor": style.pop("color"), "facecolor": _colour(shape.fillcolor or "none")}
+        size = shape.x1 - shape.x0, shape.y1 - shape.y0
+        axes.add_patch(Rectangle((shape.x0, shape.y0), *size, **style))
+    axes.autoscale_view()
 
 
 def _points(axes: Axes, x: Any, y: Any, trace: Any, name: str = "") -> None:
@@ -226,9 +302,9 @@ def _name(trace: Any) -> str:
     return f" {trace.name}" if trace.name and trace.showlegend is not False else ""
 
 
-def _colour(css: str) -> Any:
-    if not css.startswith("rgba"):
-        return css
+def _colour(css: str | None) -> Any:
+    if not css or not css.startswith("rgba"):
+        return css or "black"
     red, green, blue, opacity = map(float, re.findall(r"[\d.]+", css))
     return red / 255, green / 255, blue / 255, opacity
 

@@ -11,6 +11,9 @@ from gnr_core.evidence.held_out import HeldOut
 from gnr_core.reports.effects import gene_effects, panel_values
 from gnr_core.reports.protocol import has_sizes, sizes_table
 from gnr_core.reports.spreadsheets import table_csv, tables_xlsx
+from gnr_core.reports.study_check import study_checks
+from gnr_core.reports.verdicts import LOOKS
+from gnr_core.reports.wording import suggested_size
 from gnr_core.result import Result
 
 
@@ -36,6 +39,7 @@ def panel_table(result: Result, annotations: Annotations) -> pd.DataFrame:
             "pathways": "; ".join(gene.pathways),
             "ncbi_url": gene.ncbi_url,
             "annotation_source": gene.source,
+            "verdict": result.verdict_level,
         }
         for gene, effect in zip(annotations.genes, gene_effects(result), strict=True)
     )
@@ -53,7 +57,8 @@ def panel_xlsx(result: Result, annotations: Annotations) -> bytes:
 def panel_gmt(result: Result, annotations: Annotations) -> bytes:
     """One gene set, as the symbols that enrichment tools expect wherever they are sure."""
     genes = dict.fromkeys(map(_symbol, annotations.genes))
-    cells = ("GNR_PANEL", f"Found in {result.cohort.source}", *genes)
+    about = f"Found in {result.cohort.source}. Verdict: {LOOKS[result.verdict_level].title}"
+    cells = ("GNR_PANEL", about, *genes)
     return ("\t".join(map(_one_cell, cells)) + "\n").encode()
 
 
@@ -73,7 +78,12 @@ def _one_cell(text: str) -> str:
 
 def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
     """Whatever evidence the result has, by a name that suits a file or a worksheet."""
-    tables = {}
+    tables = {
+        "verdict": pd.DataFrame([{"level": result.verdict_level, "text": result.verdict}]),
+        "study_check": pd.DataFrame(
+            {"topic": each.topic, "finding": each.text} for each in study_checks(result)
+        ),
+    }
     if held_out := result.held_out:
         names = [each.name for each in held_out.classes]
         nested = ("metric", "classes", "confusion", "calibration", "folds")
@@ -93,7 +103,7 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
         tables["permutations"] = pd.DataFrame(
             {
                 "classes": ["real", *["shuffled"] * len(test.shuffled)],
-                "balanced_accuracy": [test.real, *test.shuffled],
+                "test_statistic": [test.real, *test.shuffled],
             }
         )
     if stability := result.stability:
@@ -104,7 +114,7 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
             for gene, substitutes in stability.substitutes.items()
             for each in substitutes
         )
-    if result.size_curve:
+    if result.size_curve and suggested_size(result):
         tables["accuracy_by_size"] = _records(result.size_curve.points)
     if check := result.batches:
         tables["batches"] = _cross(

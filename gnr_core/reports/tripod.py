@@ -4,7 +4,7 @@ import pandas as pd
 
 from gnr_core.phrases import in_words
 from gnr_core.reports.methods import Methods
-from gnr_core.reports.wording import probabilities_note, with_span
+from gnr_core.reports.wording import caveat, probabilities_note, sentences, with_span
 from gnr_core.result import Result
 
 SOURCE = (
@@ -39,7 +39,7 @@ def tripod_table(result: Result, methods: Methods) -> pd.DataFrame:
         (
             "7",
             "Data preparation",
-            " ".join([*cohort.reading_notes, methods.preparation]),
+            sentences(*cohort.reading_notes, methods.study, methods.preparation),
             "Processing and quality checks before this analysis.",
         ),
         (
@@ -123,8 +123,9 @@ def _performance(result: Result) -> str:
         for each in held_out.classes
     )
     low, high = held_out.auc_interval
-    return (
+    return sentences(
         "Held out, with 95% intervals: balanced accuracy "
         f"{with_span(held_out.balanced_accuracy, held_out.interval, 1)}; AUC {held_out.auc:.2f} "
-        f"({low:.2f} to {high:.2f}); {classes}."
+        f"({low:.2f} to {high:.2f}); {classes}.",
+        caveat(result),
     )

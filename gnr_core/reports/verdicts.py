@@ -1,4 +1,4 @@
-"""How each level of the verdict looks, on every page and in every file."""
+"""How each level of the verdict looks and what it allows, on every page and in every file."""
 
 from typing import Literal, NamedTuple
 
@@ -8,19 +8,38 @@ Colour = Literal["green", "orange", "red", "blue"]
 
 
 class Look(NamedTuple):
+    """
+    Attributes
+    ----------
+    icon
+        The name of a Material symbol.
+    caveat
+        Goes with any figure or gene of the run. Only a signal needs none.
+    """
+
     title: str
     colour: Colour
-    icon: str  # The name of a Material symbol.
+    icon: str
+    caveat: str = ""
 
 
+_UNPROVEN = "With no held-out estimate, this may be chance."
 LOOKS: dict[Level, Look] = {
     "signal": Look("Better than chance", "green", "check_circle"),
-    "inconclusive": Look("Too few to tell", "orange", "help"),
-    "no-signal": Look("No signal", "red", "cancel"),
-    "confounded": Look("Confounded", "orange", "warning"),
-    "provisional": Look("Provisional", "blue", "hourglass_top"),
-    "not-held-out": Look("Not held out", "orange", "warning"),
-    "untested": Look("Untested", "orange", "warning"),
+    "inconclusive": Look(
+        "Too few to tell", "orange", "help", "With so few patients, this may be chance."
+    ),
+    "no-signal": Look(
+        "No signal", "red", "cancel", "With no evidence of signal, this may be chance."
+    ),
+    "confounded": Look(
+        "Confounded", "orange", "warning", "This may reflect an artefact and not the biology."
+    ),
+    "provisional": Look(
+        "Provisional", "blue", "hourglass_top", "The checks have not ended, so this may not hold."
+    ),
+    "not-held-out": Look("Not held out", "orange", "warning", _UNPROVEN),
+    "untested": Look("Untested", "orange", "warning", _UNPROVEN),
 }
 # Ink and paper of each colour, in documents.
 PRINTED: dict[Colour, tuple[str, str]] = {

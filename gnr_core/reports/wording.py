@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
-from gnr_core.config.catalogue import PRESETS
 from gnr_core.outcomes.performance import Interval
 from gnr_core.reports.style import shortened
+from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
 
 RESEARCH_ONLY = (
@@ -72,19 +72,34 @@ def subject(result: Result) -> str:
     cohort = result.cohort
     return (
         f"{cohort.source} · {len(cohort.samples):,} samples · {len(result.panel)} of "
-        f"{cohort.n_genes:,} genes · {PRESETS[result.settings.preset].title}"
+        f"{cohort.n_genes:,} genes · {result.settings.title}"
         + (" · stopped early" if result.stopped else "")
     )
+
+
+def caveat(result: Result) -> str:
+    return LOOKS[result.verdict_level].caveat
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def suggested_size(result: Result) -> int | None:
+    """Without a signal, the differences between sizes mean nothing."""
+    curve = result.size_curve
+    return curve.suggested if curve and result.verdict_level == "signal" else None
 
 
 def headline(result: Result) -> Score:
     title = "Held-out balanced accuracy"
     if held_out := result.held_out:
         meaning = (
-            "The figure to report: the share of new samples called correctly, averaged over the "
-            f"classes. The whole search was redone {len(held_out.folds)} times, each time tested "
-            "on samples that it had never seen. The genes differ from one time to the next, so "
-            "this describes the procedure on your data, not one list of genes."
+            f"{caveat(result) or 'The figure to report.'} It is the share of held-out samples "
+            "called correctly, averaged over the classes. The whole search was redone "
+            f"{len(held_out.folds)} times, each time tested on samples that it had never seen. The "
+            "genes differ from one time to the next, so this describes the procedure on your "
+            "data, not one list of genes."
         )
         interval = f"95% interval {span(held_out.interval, 1)}"
         return Score(title, f"{held_out.balanced_accuracy:.1%}", interval, meaning)

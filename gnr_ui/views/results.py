@@ -5,11 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from gnr_core.config.catalogue import PRESETS
+from gnr_core.phrases import first_few
 from gnr_core.reports import wording
 from gnr_core.reports.evidence_sections import Topic
 from gnr_core.reports.protocol import CAVEAT, has_sizes, readable_sizes, sizes_figure, sizes_table
+from gnr_core.reports.repeat import changed_settings
 from gnr_core.reports.sections import Section
 from gnr_core.reports.spreadsheets import table_csv
+from gnr_core.reports.study_check import study_checks
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
 from gnr_ui.widgets.display import plain, show_chart
@@ -31,6 +35,26 @@ def show_verdict(result: Result) -> None:
         stages = plain("; ".join(stage[0].lower() + stage[1:] for stage in result.pending))
         text += f"\n\n**On its way:** {stages}."
     getattr(st, _BOXES[look.colour])(text, title=look.title, icon=f":material/{look.icon}:")
+
+
+def show_study_check(result: Result) -> None:
+    if checks := study_checks(result):
+        st.header("The study check", anchor=False)
+        marks = {True: ":orange[:material/error:]", False: ":gray[:material/check:]"}
+        lines = (f"{marks[c.notable]} **{c.topic}:** {plain(c.text)}" for c in checks)
+        st.markdown("\n\n".join(lines))
+
+
+def show_settings(result: Result) -> None:
+    settings, changed = result.settings, changed_settings(result.settings)
+    rows = [("Method", settings.title), ("Seed", str(result.seed))]
+    for name, value in changed.items():
+        words = first_few(list(map(str, value)), 25) if isinstance(value, tuple) else str(value)
+        words = {"True": "on", "False": "off"}.get(words, words)
+        rows.append((name.replace("_", " ").capitalize(), words or "None"))
+    with st.expander("Settings of this run"):
+        show_table(pd.DataFrame(rows, columns=["Setting", "Value"]))
+        st.caption(f"All others are those of “{PRESETS[settings.preset].title}”.")
 
 
 def show_scores(scores: Sequence[wording.Score], widths: Sequence[int] = (1, 1)) -> None:

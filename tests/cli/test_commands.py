@@ -40,7 +40,7 @@ def test_the_installed_command_runs_an_example_from_any_folder(tmp_path):
     result = json.loads((tmp_path / "out/result.json").read_text(encoding="utf-8"))
     low, high = result["held_out"]["interval"]
     assert 0.5 < low < result["held_out"]["balanced_accuracy"] <= high <= 1
-    assert result["format_version"] == 1 and result["timing"]["search_seconds"] > 0
+    assert result["format_version"] == 2 and result["timing"]["search_seconds"] > 0
     assert {"size", "panel", "search_score"} <= result["runs"][0].keys()
     assert {"evaluations", "permutation_p", "settings", "seed", "data_hash"} <= result.keys()
     with (tmp_path / "out/panel.csv").open(encoding="utf-8-sig") as file:

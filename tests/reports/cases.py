@@ -13,6 +13,7 @@ GENES = ("=SUM(A1)", "<img src=x>", "$x^{2$ & **y**", "Łódź-β Жук", "基�
 CLASSES = {"A": "=ill <b>é</b>", "B": "![w](x.png) $5 正常"}
 SCRIPT = "</script><script>alert(1)</script>"
 KINDS = ("full", "ten classes", "large", "awkward", "no signal", "untested", "not held out")
+_CHECKS = {"permutations": True, "baselines": True, "size_curve": True}
 _FAST = {"algorithm": "none", "refine": False, "runs": 1}
 
 
@@ -42,7 +43,8 @@ def result_of(kind):
         "ten classes": (planted(60, 30, 10), quick(**_FAST, size=10)),
         "large": (planted(30, 220), quick(**_FAST, size=100)),
         "awkward": (awkward_data(), quick(**_FAST, size=len(GENES))),
-        "no signal": (planted(effect=0, seed=3), quick(**_FAST, permutations=True, folds=3)),
+        "no signal": (planted(80, effect=0, seed=3), quick(**_FAST, **_CHECKS, folds=3)),
+        "pilot": (planted(16, effect=1), quick(**_FAST, **_CHECKS, folds=3)),
         "untested": (planted(), quick(**_FAST, validate=False)),
     }[kind]
     return analyse(data, settings, jobs=1)

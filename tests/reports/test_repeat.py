@@ -13,6 +13,7 @@ from gnr_core.annotation import read_platform
 from gnr_core.cli.arguments import build_parser, settings_of
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.reading import ReadOptions
+from gnr_core.reports.clinical import Scenario
 from gnr_core.reports.repeat import list_files, repeat_command
 from tests.command import GNR
 from tests.reports.cases import annotations_of, result_of
@@ -41,11 +42,14 @@ def test_the_command_really_repeats_the_run(tmp_path):
     )
     result = analyse(read_dataset(matrix, labels=sheet, options=options), settings, jobs=1)
     platform = read_platform(tmp_path / "probes.csv")
-    command = repeat_command(result, annotate(result.panel, offline=True, platform=platform))
+    command = repeat_command(
+        result, annotate(result.panel, offline=True, platform=platform), Scenario(0.02)
+    )
+    assert "--offline" in command
 
     path = f"{Path(GNR).parent}{os.pathsep}{os.environ['PATH']}"
     ended = subprocess.run(
-        ["sh", "-c", f"{command} --offline --prevalence 2% --paper"],
+        ["sh", "-c", f"{command} --paper"],
         cwd=tmp_path,
         env=os.environ | {"PATH": path},
         capture_output=True,
@@ -71,6 +75,7 @@ def test_the_command_really_repeats_the_run(tmp_path):
         {"preset": "gnr", "sizes": range(2, 26), "runs": 30, "permutations": True},
         {"preset": "gnr", "fitness": "knn", "classifier": "svm", "max_evaluations": 99},
         {"preset": "rbnro-de", "size": 4, "size_weight": 0.01},
+        {"levelling": "on", "replicates": False, "clean_cells": False, "keep": ("S1", "a,b")},
         {"algorithm": "guided-swap", "sizes": ()},
         {"size": "auto", "groups": "", "batch": "-x y", "classes": ("a,b", "[c]")},
         {"exclude": ("@A B",), "restrict": [f"é;{n}" for n in range(300)], "reference_genes": 3},

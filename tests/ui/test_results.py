@@ -7,7 +7,8 @@ from tests.ui.showing import all_text, showing
 
 
 @pytest.mark.parametrize(
-    ("kind", "box"), [("full", "success"), ("no signal", "error"), ("untested", "warning")]
+    ("kind", "box"),
+    [("full", "success"), ("no signal", "error"), ("untested", "warning"), ("pilot", "warning")],
 )
 def test_the_verdict_is_styled_by_its_level(kind, box):
     assert showing(result_of(kind), "results").texts(box) == [result_of(kind).verdict]
