@@ -75,7 +75,7 @@ def test_the_command_really_repeats_the_run(tmp_path):
         {"preset": "gnr", "sizes": range(2, 26), "runs": 30, "permutations": True},
         {"preset": "gnr", "fitness": "knn", "classifier": "svm", "max_evaluations": 99},
         {"preset": "rbnro-de", "size": 4, "size_weight": 0.01},
-        {"levelling": "on", "replicates": False, "clean_cells": False, "keep": ("S1", "a,b")},
+        {"levelling": "always", "replicates": False, "clean_cells": False, "keep": ("S1", "a,b")},
         {"algorithm": "guided-swap", "sizes": ()},
         {"size": "auto", "groups": "", "batch": "-x y", "classes": ("a,b", "[c]")},
         {"exclude": ("@A B",), "restrict": [f"é;{n}" for n in range(300)], "reference_genes": 3},
