@@ -238,7 +238,8 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
 
 def read_options_of(arguments: argparse.Namespace) -> reading.ReadOptions:
     given = {option: getattr(arguments, option) for option in reading.TITLES}
-    return reading.ReadOptions(**given | {"only": tuple(arguments.only or ())})
+    given["only"] = tuple(arguments.only or ())
+    return reading.ReadOptions(**given)
 
 
 def spare_inputs(out: Path, *inputs: Path | None) -> None:

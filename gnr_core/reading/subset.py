@@ -18,7 +18,7 @@ def rows_to_keep(data: Dataset, new_labels: Labels, record: Record) -> list[int]
     if data.classes:
         labellings = [tuple(label or "" for label in each) for each in (data.labels, new_labels)]
         columns.setdefault(data.label_column or "class", labellings)
-    asked = defaultdict(list)
+    asked: dict[str, list[str]] = defaultdict(list)
     for column, values in record.options.only:
         asked[_find_column(column, columns, data.source)].extend(values)
 

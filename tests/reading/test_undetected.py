@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gnr_core.data.dataset import ASSAYS, UNDETERMINED
-from gnr_core.errors import InputError
+from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.reading.options import CHOICES
 from tests.reading.test_tables import load
 
@@ -41,14 +41,20 @@ def test_the_words_of_qpcr_make_it_ct(word, turned):
 
 @pytest.mark.parametrize("word", ["ND", "n.d.", "Not detected", "<LOD", "< lloq", "BLOQ"])
 def test_other_words_are_the_lowest_expression_of_the_assay(word):
-    assert load(wells(word)).assay is None
-    np.testing.assert_array_equal(load(wells(word)).values, filled(21.5))
+    with pytest.raises(AmbiguityError, match="may be Ct"):
+        load(wells(word))
+    np.testing.assert_array_equal(load(wells(word), assay="log-scale").values, filled(21.5))
     np.testing.assert_array_equal(load(wells(word), assay="ct").values, filled(UNDETERMINED))
 
 
 def test_an_undetected_count_is_zero():
     data = load("gene,s1,s2,s3\nTP53,5,ND,7\nMYC,<1,40,9\n")
     assert data.values.tolist() == [[5, 0], [0, 40], [7, 9]]
+
+
+def test_a_code_for_a_missing_value_is_not_the_lowest():
+    data = load("gene,s1,s2,s3\nTP53,5.5,ND,-999\nMYC,3.5,4,9\n")
+    assert (data.assay, data.values[1, 0]) == (None, 3.5)
 
 
 @pytest.mark.parametrize(("word", "assay"), [(">40", "intensities"), ("<5", "ct")])
