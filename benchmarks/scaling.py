@@ -68,7 +68,7 @@ def speed_up(analysis: Analysis, one: Compute, two: Compute) -> tuple[str, str]:
 
 def overhead(compute: Compute) -> float:
     """Four tasks at a time, too few for Dask's pool to send any of them together."""
-    with open_pool([], 0, Progress(), compute, None) as pool:
+    with open_pool([], Progress(), compute, None) as pool:
         began = time.perf_counter()
         for _ in range(EMPTY_TASKS // 4):
             pool.run([Task(str(number), bool) for number in range(4)], bool)

@@ -4,6 +4,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gnr_core import PanelClassifier, Settings, analyse
@@ -34,7 +35,7 @@ def test_it_finds_planted_genes_by_name_and_as_the_analysis_does(preset):
     ("classifier", "twin"),
     [
         ("svm", SVC(kernel="linear", tol=1e-6)),
-        ("logistic", LogisticRegression(C=0.3, class_weight="balanced", tol=1e-8)),
+        ("logistic", LogisticRegression(tol=1e-8)),
     ],
 )
 def test_the_locked_model_calls_as_scikit_learn_does(classifier, twin, n_classes):
@@ -42,7 +43,8 @@ def test_the_locked_model_calls_as_scikit_learn_does(classifier, twin, n_classes
     options = SMALL | {"classifier": classifier}
     model = PanelClassifier(4, random_state=0, options=options).fit(data.X, data.y)
     scaler = StandardScaler().fit(data.X[model.genes_])
-    twin.fit(scaler.transform(data.X[model.genes_]), data.y)
+    weights = 0.3 * compute_sample_weight("balanced", data.y) if classifier == "logistic" else None
+    twin.fit(scaler.transform(data.X[model.genes_]), data.y, sample_weight=weights)
     expected = twin.predict(scaler.transform(fresh.X[model.genes_]))
     assert np.array_equal(model.predict(fresh.X), expected)
 

@@ -11,7 +11,7 @@ import numpy as np
 from gnr_core import __version__
 from gnr_core.analysis import Analysis
 from gnr_core.comparison.measures import rank_sum_tests
-from gnr_core.comparison.outcome import Comparison, Entry, Estimate, Trial
+from gnr_core.comparison.outcome import Comparison, Entry, FoldScores, Trial
 from gnr_core.config.lineup import Lineup, Method
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
@@ -70,7 +70,7 @@ class _Entrant:
             name=self.name,
             settings=self.settings,
             runs=tuple(runs),
-            held_out=self._estimate(held_out) if held_out else None,
+            held_out=self._fold_scores(held_out) if held_out else None,
         )
 
     def _trial(self, run: int, watcher: Watcher) -> Trial:
@@ -89,12 +89,12 @@ class _Entrant:
             curve=tuple((evaluations, fitness) for fitness, evaluations in reached.items()),
         )
 
-    def _estimate(self, held_out: HeldOut) -> Estimate:
+    def _fold_scores(self, held_out: HeldOut) -> FoldScores:
         scores = []
         for fold in held_out.folds:
             y, calls = self._training.y[list(fold.samples)], np.argmax(fold.probabilities, axis=1)
             scores.append(balanced_accuracy(y, calls))
-        return Estimate(
+        return FoldScores(
             balanced_accuracy=held_out.balanced_accuracy,
             interval=held_out.interval,
             fold_scores=tuple(scores),

@@ -25,7 +25,7 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     curve: tuple[tuple[int, float], ...]
 
 
-class Estimate(msgspec.Struct, frozen=True, kw_only=True):
+class FoldScores(msgspec.Struct, frozen=True, kw_only=True):
     """One search redone in each fold. Folds are in the same order for every method."""
 
     balanced_accuracy: float
@@ -40,7 +40,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     settings: Settings
     runs: tuple[Trial, ...]
-    held_out: Estimate | None
+    held_out: FoldScores | None
 
 
 class RankSum(msgspec.Struct, frozen=True, kw_only=True):

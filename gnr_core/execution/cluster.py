@@ -7,7 +7,7 @@ import uuid
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache, partial
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -19,13 +19,13 @@ from gnr_core import __version__
 from gnr_core.errors import InputError
 from gnr_core.execution.pool import Attempt, Pool, attempt
 from gnr_core.execution.progress import Progress
-from gnr_core.execution.remote_progress import Listener, Relay, Report
+from gnr_core.execution.remote_progress import Report, ReportReceiver, ReportSender
 from gnr_core.execution.worker import dedicate_process
 from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Stopped, Task
 
 _CONNECT_SECONDS = 5
-_CONTACT_SECONDS = 0.3  # Between a running task's calls home.
+_CONTACT_SECONDS = 0.3  # Between a running task's progress reports.
 _STOP_SECONDS = 1.0  # How long a stop waits for running tasks to hand in what they have.
 _SHARED_LENGTH = 1000  # Matrices and names from this length are sent once, not with each task.
 _BUNDLE_SECONDS = 0.5  # Short tasks travel together, as each trip costs milliseconds.
@@ -36,7 +36,9 @@ def _contact(channel: str, reports: list[Report]) -> bool:
     # The event means "go on", so that a task also ends if its client has cleaned up.
     going = bool(Event(channel).is_set())
     if going and reports:
-        Queue(channel).put(pickle.dumps(reports))
+        # The scheduler counts every handle, and frees the queue only when all are closed.
+        with closing(Queue(channel)) as queue:
+            queue.put(pickle.dumps(reports))
     return going
 
 
@@ -53,10 +55,17 @@ def _on_worker(
     packed: bytes, channel: str, version: str, *shared: Any
 ) -> tuple[list[Attempt], list[Report]]:
     _prepare_worker(version)
-    unpickler = pickle.Unpickler(io.BytesIO(packed))
-    watcher = Relay(partial(_contact, channel), _CONTACT_SECONDS)
-    unpickler.persistent_load = shared.__getitem__  # type: ignore[method-assign]
-    return [attempt(task, watcher) for task in unpickler.load()], watcher.reports
+    watcher = ReportSender(partial(_contact, channel), _CONTACT_SECONDS)
+    return [attempt(task, watcher) for task in _Unpacker(packed, shared).load()], watcher.reports
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, packed: bytes, shared: Sequence[Any]) -> None:
+        super().__init__(io.BytesIO(packed))
+        self._shared = shared
+
+    def persistent_load(self, index: int) -> Any:
+        return self._shared[index]
 
 
 class _Packer(pickle.Pickler):
@@ -87,8 +96,8 @@ class Cluster(Pool):
         self._going = Event(self._channel, self._client)
         self._reports = Queue(self._channel, self._client)
         self._going.set()
-        self._listener = Listener(progress)
-        self._next_look = 0.0
+        self._receiver = ReportReceiver(progress)
+        self._next_poll = 0.0
         self._sent: dict[int, tuple[Any, Future[Any]]] = {}
 
     def close(self) -> None:
@@ -106,8 +115,9 @@ class Cluster(Pool):
 
     def _unreachable(self) -> InputError:
         return InputError(
-            f"No Dask scheduler answers at {self._address}. Check the address (--scheduler) and "
-            "that it is running. Finished tasks are kept, so the run can be resumed."
+            f"No Dask scheduler answers at {self._address}. Check the address and "
+            "that it is running. Finished tasks are kept, so the run can be resumed.",
+            "scheduler",
         )
 
     def _submit(self, tasks: list[Task[Any]]) -> Future[Any]:
@@ -131,12 +141,12 @@ class Cluster(Pool):
                 raise
             raise self._unreachable() from error
 
-    def _look_around(self) -> None:
-        if time.monotonic() > self._next_look:
+    def _poll(self) -> None:
+        if time.monotonic() > self._next_poll:
             for batch in self._reports.get(batch=True):
-                self._listener.hear(pickle.loads(batch))
+                self._receiver.receive(pickle.loads(batch))
             self.workers = max(1, sum(self._client.nthreads().values()))  # More may have come.
-            self._next_look = time.monotonic() + _CONTACT_SECONDS
+            self._next_poll = time.monotonic() + _CONTACT_SECONDS
 
     def _drive(self, waiting: deque[Task[Any]]) -> Iterator[tuple[Task[Any], Attempt]]:
         running: dict[Future[Any], list[Task[Any]]] = {}
@@ -155,7 +165,7 @@ class Cluster(Pool):
                 future = self._submit(tasks)
                 running[future] = tasks
                 future.add_done_callback(ended.put)
-            self._look_around()
+            self._poll()
             try:
                 future = ended.get(timeout=_CONTACT_SECONDS / 2)
             except Empty:
@@ -173,5 +183,5 @@ class Cluster(Pool):
                 waiting.extend([] if self._progress.stopping else tasks)
             else:
                 bundle = int(_BUNDLE_SECONDS / (attempts[-1].seconds + 1e-3))
-                self._listener.hear(reports)
+                self._receiver.receive(reports)
                 yield from zip(tasks, attempts, strict=True)

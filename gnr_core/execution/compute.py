@@ -44,7 +44,7 @@ class Compute:
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
-            raise InputError(f"The number of jobs must be at least 1, not {self.jobs}.")
+            raise InputError(f"The number of jobs must be at least 1, not {self.jobs}.", "jobs")
         if self.scheduler and not find_spec("distributed"):
             raise InputError(
                 'A scheduler needs Dask. In the project\'s folder: pip install ".[dask]"'
@@ -59,22 +59,30 @@ def execute(
 ) -> Found:
     """Run the work on a pool of its own, skipping the tasks that the journal already holds."""
     progress = progress or Progress()
-    with open_pool(work.methods, work.data.values.size, progress, compute, journal) as pool:
-        return work.run(pool, progress)
+    try:
+        with open_pool(work.methods, progress, compute, journal) as pool:
+            return work.run(pool, progress)
+    except MemoryError:
+        pass  # Raising in here would keep the traceback, and with it the arrays, alive.
+    data = work.data
+    raise InputError(
+        f"There is not enough memory to analyse the {data.n_samples:,} samples and "
+        f"{data.n_genes:,} genes of {data.source} this way. Let a filter pass fewer genes, use "
+        "fewer cores, or close other programs.",
+        "filter",
+        "n_filtered",
+        "jobs",
+    )
 
 
 @contextmanager
 def open_pool(
     methods: Sequence[Settings],
-    n_values: int,
     progress: Progress,
     compute: Compute | None,
     journal: Journal | None,
 ) -> Iterator[Pool]:
-    """A pool that is ready for these methods. `progress` is finished when the block ends.
-
-    `n_values` is the size of the matrix.
-    """
+    """A pool that is ready for these methods. `progress` is finished when the block ends."""
     compute = compute or Compute()
     try:
         progress.enter("Preparing (the first use of a method compiles it, for up to half a minute)")
@@ -83,9 +91,7 @@ def open_pool(
         # The tasks fill the cores; BLAS threads on top of them would only get in the way.
         with threadpool_limits(1):
             if not compute.scheduler:
-                workers = compute.jobs or available_cores()
-                with closing(Local(progress, workers, journal, methods, n_values)) as local:
-                    yield local
+                yield Local(progress, compute.jobs or available_cores(), journal)
                 return
             from gnr_core.execution.cluster import Cluster
 

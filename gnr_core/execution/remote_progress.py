@@ -1,4 +1,4 @@
-"""Watching a task that runs in another process."""
+"""Watching a task that runs on a Dask worker."""
 
 import time
 from collections import Counter
@@ -11,8 +11,8 @@ from gnr_core.tasks import Generation, SearchId, Stopped, Watcher
 Report: TypeAlias = tuple[SearchId, int, Generation]
 
 
-class Relay(Watcher):
-    """Calls home every few `seconds`. All `reports` go with the outcome once more.
+class ReportSender(Watcher):
+    """Sends reports and polls for a stop every few `seconds`. The outcome carries all `reports`.
 
     Parameters
     ----------
@@ -39,15 +39,15 @@ class Relay(Watcher):
         self._counts[search] += 1
 
 
-class Listener:
-    """Passes each report on once, however often it comes."""
+class ReportReceiver:
+    """Drops duplicates, which come with the outcome and from tasks that are retried."""
 
     def __init__(self, watcher: Watcher) -> None:
         self._watcher = watcher
-        self._heard = Counter[SearchId]()
+        self._received = Counter[SearchId]()
 
-    def hear(self, reports: list[Report]) -> None:
+    def receive(self, reports: list[Report]) -> None:
         for search, index, generation in reports:
-            if index == self._heard[search]:
-                self._heard[search] += 1
+            if index == self._received[search]:
+                self._received[search] += 1
                 self._watcher.report(search, generation)

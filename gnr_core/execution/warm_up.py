@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 import msgspec
 import numpy as np
 
-from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.catalogue import METHODS
 from gnr_core.config.settings import Settings
 from gnr_core.data.training import Training
 from gnr_core.search.discovery import discover
@@ -18,7 +18,7 @@ _started: dict[tuple[str, ...], Future[None]] = {}
 
 def start_warm_up(settings: Settings) -> Future[None]:
     """Run a toy discovery in the background, once for each combination of methods."""
-    methods = tuple(getattr(settings, name) for name in CHOICES)
+    methods = tuple(getattr(settings, name) for name in (*METHODS, "encoding"))
     with _lock:
         earlier = _started.get(methods)
         if not earlier or (earlier.done() and earlier.exception()):

@@ -1,4 +1,4 @@
-"""Setting up a process that does nothing but run tasks."""
+"""Setting up a Dask worker's process."""
 
 import ctypes
 import platform

@@ -35,6 +35,11 @@ def subkernel(function: Function) -> Function:
     return cast(Function, _njit(**_INNER)(function))
 
 
+def reduction(function: Function) -> Function:
+    """Compile a step whose sums may be taken in any order, which lets LLVM vectorise it."""
+    return cast(Function, _njit(_nrt=False, fastmath={"reassoc", "contract"}, **_INNER)(function))
+
+
 def step(function: Function) -> Function:
     """Compile a small function that only kernels call and that allocates nothing.
 

@@ -32,16 +32,16 @@ _LOOSE = ("contract",)  # Allows fused multiply-add and nothing else.
 intrinsic: Callable[[Any], Any] = extending.intrinsic  # Calls differ from the definitions below.
 
 
-class _LanesType(types.Type):
+class _VectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")
+        super().__init__(name="Vector")
 
 
-_LANES = _LanesType()
+_VECTOR_TYPE = _VectorType()
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTOR)  # type: ignore[no-untyped-call]
 
@@ -74,7 +74,7 @@ def _as_vectors(context: Any, builder: Any, signature: Any, values: Any) -> list
     """Repeat any plain number across the lanes."""
     vectors = []
     for value, kind in zip(values, signature.args, strict=True):
-        if kind != _LANES:
+        if kind != _VECTOR_TYPE:
             number = context.cast(builder, value, kind, types.float64)
             first = builder.insert_element(_VECTOR(ir.Undefined), number, _INDEX(0))
             value = _shuffle(builder, first, [0] * WIDTH)
@@ -102,7 +102,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)
 
-    return (_LANES(matrix, row, column), emit) if _is_matrix(matrix) else None
+    return (_VECTOR_TYPE(matrix, row, column), emit) if _is_matrix(matrix) else None
 
 
 @intrinsic
@@ -112,19 +112,19 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[3], _address(context, builder, signature, values), align=8)
 
-    return (types.none(matrix, row, column, _LANES), emit) if _is_matrix(matrix) else None
+    return (types.none(matrix, row, column, _VECTOR_TYPE), emit) if _is_matrix(matrix) else None
 
 
 @intrinsic
 def filled(_: Any, number: Any) -> Any:
     """The same number in every lane."""
-    return _LANES(number), lambda *call: _as_vectors(*call)[0]
+    return _VECTOR_TYPE(number), lambda *call: _as_vectors(*call)[0]
 
 
 @intrinsic
 def counting(_: Any) -> Any:
     """The numbers 0 to WIDTH - 1."""
-    return _LANES(), lambda *call: _VECTOR([float(lane) for lane in range(WIDTH)])
+    return _VECTOR_TYPE(), lambda *call: _VECTOR([float(lane) for lane in range(WIDTH)])
 
 
 @intrinsic
@@ -135,7 +135,7 @@ def if_greater(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         a, b, yes, no = _as_vectors(context, builder, signature, values)
         return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
 
-    return _LANES(left, right, then, otherwise), emit
+    return _VECTOR_TYPE(left, right, then, otherwise), emit
 
 
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
@@ -146,7 +146,7 @@ def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
             vector, half = combine(builder, vector, other), half // 2
         return builder.extract_element(vector, _INDEX(0))
 
-    return intrinsic(lambda _, lanes: (types.float64(_LANES), emit))
+    return intrinsic(lambda _, lanes: (types.float64(_VECTOR_TYPE), emit))
 
 
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))
@@ -160,8 +160,12 @@ def _define(symbol: Any, instruction: str) -> None:
         operands = _as_vectors(context, builder, signature, values)
         return getattr(builder, instruction)(*operands, flags=_LOOSE)
 
-    type_callable(symbol)(lambda _: lambda a, b: _LANES if _LANES in (a, b) else None)
-    for operands in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
+    type_callable(symbol)(lambda _: lambda a, b: _VECTOR_TYPE if _VECTOR_TYPE in (a, b) else None)
+    for operands in (
+        (_VECTOR_TYPE, _VECTOR_TYPE),
+        (_VECTOR_TYPE, types.Number),
+        (types.Number, _VECTOR_TYPE),
+    ):
         lower_builtin(symbol, *operands)(emit)
 
 

@@ -90,7 +90,10 @@ class Logistic(msgspec.Struct, frozen=True, tag="logistic"):
     def fit(cls, X: Floats, y: Ints) -> "Logistic":
         from sklearn.linear_model import LogisticRegression  # Takes a second to import.
 
-        fitted = LogisticRegression(C=LOGISTIC_C, class_weight="balanced", max_iter=1000).fit(X, y)
+        # Weighting the loss by C is the same as C, which scikit-learn 1.10 renames to 1 / alpha.
+        counts = np.bincount(y)
+        shares = LOGISTIC_C * len(y) / (len(counts) * counts[y])
+        fitted = LogisticRegression(max_iter=1000).fit(X, y, sample_weight=shares)
         weights, intercepts = fitted.coef_, fitted.intercept_
         if len(weights) == 1:
             weights, intercepts = np.vstack([0 * weights, weights]), np.append(0.0, intercepts)

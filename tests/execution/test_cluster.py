@@ -72,6 +72,11 @@ def test_curves_are_live_and_a_stop_keeps_the_best(cluster):
     assert job.wait(60) and job.result.stopped and len(job.result.panel) == 3
     until(lambda: not any(cluster.client.processing().values()))
 
+    def queues(dask_scheduler):
+        return list(dask_scheduler.extensions["queues"].queues)
+
+    until(lambda: not cluster.client.run_on_scheduler(queues))
+
 
 @pytest.mark.parametrize("killed", [1, 2])
 def test_workers_killed_mid_run_lose_nothing(cluster, killed):

@@ -7,8 +7,7 @@ Equal distances go to the earlier sample.
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.kernels.compiling import kernel
-from gnr_core.kernels.simd import WIDTH, filled, if_greater, load, padded_rows, total
+from gnr_core.kernels.compiling import kernel, reduction
 from gnr_core.search.filters.usable import UsableGenes
 
 NEIGHBOURS = 10
@@ -41,7 +40,7 @@ def relieff(genes: UsableGenes, _: int) -> Floats:
     y = genes.y
     distances = np.zeros((len(y), len(y)))
     for scores in genes:
-        _add_manhattan(padded_rows(scores / np.ptp(scores, axis=0)), distances)
+        _add_manhattan(np.ascontiguousarray(scores / np.ptp(scores, axis=0)), distances)
     for sample in range(len(y)):
         distances[:sample, sample] = distances[sample, :sample]
     np.fill_diagonal(distances, np.inf)
@@ -70,16 +69,20 @@ def _squared_gains(scores: Floats, hits: Ints, misses: Ints) -> Floats:
     return merits
 
 
+@reduction
+def _manhattan(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for gene in range(len(first)):
+        total += abs(first[gene] - second[gene])
+    return total
+
+
 @kernel
 def _add_manhattan(rows: Floats, distances: Floats) -> None:
     """Below the diagonal only."""
     for first in range(len(rows)):
         for second in range(first):
-            lanes = filled(0.0)
-            for column in range(0, rows.shape[1], WIDTH):
-                gap = load(rows, first, column) - load(rows, second, column)
-                lanes += if_greater(gap, 0.0, gap, 0.0 - gap)
-            distances[first, second] += total(lanes)
+            distances[first, second] += _manhattan(rows[first], rows[second])
 
 
 @kernel
