@@ -7,7 +7,9 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
+from gnr_core.data.folds import balanced_mean
 from gnr_core.data.gene_names import find_genes
+from gnr_core.data.streams import Stream
 from gnr_core.evidence.held_out import SPREAD, HeldOut, Split, Validation
 from gnr_core.outcomes.performance import Interval, balanced_cases, wilson
 from gnr_core.search.candidates import allowed_genes, filter_candidates, preprocess
@@ -59,7 +61,10 @@ def _fold(validation: Validation, split: Split, size: int, watcher: Watcher) -> 
     unaided = msgspec.structs.replace(settings, require=())
     usable = UsableGenes(data, allowed_genes(training, unaided))
     by_f = best_genes(usable, "anova", len(training.genes))
-    size, rng = min(size, len(by_f)), np.random.default_rng(validation.seed(4, split))
+    size, rng = (
+        min(size, len(by_f)),
+        np.random.default_rng(validation.seed(Stream.RANDOM_PANELS, split)),
+    )
     if settings.filter in ("anova", "none"):
         filtered = by_f[: settings.n_filtered if settings.filter == "anova" else MOST_FILTERED]
     else:
@@ -75,9 +80,7 @@ def _fold(validation: Validation, split: Split, size: int, watcher: Watcher) -> 
 
     def right(columns: Ints) -> Floats:
         watcher.check()
-        return np.asarray(
-            fit_model(data, columns, settings).probabilities(values).argmax(1) == truth, float
-        )
+        return np.asarray(fit_model(data, columns, settings).calls(values) == truth, float)
 
     return FoldBaselines(
         {
@@ -110,18 +113,17 @@ def run_baselines(
         tested = np.concatenate([split.test for split in splits])
         return np.bincount(tested, np.concatenate(parts)) / held_out.n_repeats
 
-    ours = by_sample(
-        [np.argmax(f.probabilities, axis=1) == y[list(f.samples)] for f in held_out.folds]
-    )
+    ours = by_sample([f.by_size.calls[len(f.panel)] == y[list(f.samples)] for f in held_out.folds])
     rights = {"chance": np.full(len(y), held_out.chance)}
     rights |= {name: by_sample([fold.right[name] for fold in folds]) for name in folds[0].right}
-    weights = 1 / np.bincount(y)[y] / len(held_out.classes)
     cases = balanced_cases(y, validation.training.patients)
     baselines = []
     for name, right in rights.items():
-        accuracy = float(np.clip(weights @ right, 0, 1))
-        lead = round(float(weights @ (right - ours)), 12)
-        reach = 1.96 * float(np.sqrt(weights @ np.square(right - ours - lead) * SPREAD[0] / cases))
+        accuracy = balanced_mean(y, right)
+        lead = round(balanced_mean(y, right - ours), 12)
+        reach = 1.96 * float(
+            np.sqrt(balanced_mean(y, (right - ours - lead) ** 2) * SPREAD[0] / cases)
+        )
         baselines.append(
             Baseline(
                 name=name,

@@ -11,6 +11,7 @@ import numpy as np
 from gnr_core.arrays import Ints
 from gnr_core.config.settings import Settings
 from gnr_core.data.folds import assign_folds, patients_per_class
+from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
@@ -125,7 +126,7 @@ class Validation:
     def splits(self) -> list[Split]:
         y, patients, splits = self.training.y, self.training.patients, []
         for repeat in range(self.n_repeats):
-            rng = np.random.default_rng([self.settings.seed, 1, repeat])
+            rng = np.random.default_rng([self.settings.seed, Stream.FOLDS, repeat])
             folds = (
                 self._batches.codes
                 if self._batches
@@ -138,8 +139,8 @@ class Validation:
                 splits.append(Split(repeat, fold, learn, test))
         return splits
 
-    def seed(self, purpose: int, split: Split) -> list[int]:
-        return [self.settings.seed, purpose, split.repeat, split.fold]
+    def seed(self, stream: Stream, split: Split) -> list[int]:
+        return [self.settings.seed, stream, split.repeat, split.fold]
 
     def run(self, runner: Runner) -> HeldOut | None:
         """The estimate from every repeat that was finished, or None if none was."""
@@ -151,19 +152,16 @@ class Validation:
         return self._summarise(folds) if folds else None
 
     def _fold(self, split: Split, watcher: Watcher) -> Fold:
-        training, seed = self.training.take(split.learn), self.seed(2, split)
+        training, seed = self.training.take(split.learn), self.seed(Stream.FOLD_SEARCHES, split)
         found = discover(training, self.fold_settings, seed, Inline(watcher), split.name)
-        values, samples = self.training.read(split.test), tuple(split.test.tolist())
-        by_size = {size: model.probabilities(values) for size, model in found.models.items()}
+        values = self.training.read(split.test)
         return Fold(
             repeat=split.repeat,
-            samples=samples,
-            probabilities=tuple(map(tuple, by_size[found.best.size].tolist())),
+            samples=tuple(split.test.tolist()),
+            probabilities=tuple(map(tuple, found.model.probabilities(values).tolist())),
             panel=found.best.panel,
             search_score=found.best.search_score,
-            by_size=SizeCalls(
-                samples, {k: tuple(p.argmax(1).tolist()) for k, p in by_size.items()}
-            ),
+            by_size=SizeCalls.of(found.models, values, split.test),
         )
 
     def _summarise(self, folds: Sequence[Fold]) -> HeldOut:

@@ -1,9 +1,19 @@
-"""Would shuffled classes have validated as well? A permutation test of the whole pipeline.
+"""Would shuffled classes have validated as well? A permutation test.
 
-The real and the shuffled statistic come from one procedure: the held-out balanced accuracy of one
-repeat, with one run in each fold. Besag and Clifford's rule ends the test once the answer is clear.
+The statistic is the balanced accuracy of one cross-validation, with the genes chosen afresh in
+each fold. Real and shuffled classes go through the very same one, so the test is exact.
+
+- Where forward selection stands in for the search, it is `ForwardAccuracy`. All labellings share
+  its folds, which are therefore dealt without looking at the classes: folds stratified on the real
+  classes would favour them.
+- For any other method it is the whole discovery with one run, on folds stratified anew each time.
+
+The p-value is Besag and Clifford's (doi 10.1093/biomet/78.2.301). If the h-th shuffle to match the
+real statistic is the l-th, the test ends with p = h / l. If only g < h of all n shuffles match,
+p = (g + 1) / (n + 1). Here h is 10 and n is 99.
 """
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,22 +23,33 @@ import numpy as np
 from numpy.random import Generator
 
 from gnr_core.arrays import Ints
+from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
+from gnr_core.evidence.forward_accuracy import ForwardAccuracy
 from gnr_core.evidence.held_out import Validation
 from gnr_core.preprocessing.transforms import Preprocessed
+from gnr_core.search.forward import stands_in
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
 
 MOST_SHUFFLES = 99
 ENOUGH_MATCHES = 10
 _DRAWS = 100
+_TOGETHER = 20  # Labellings in one matrix product. Fixed, so that the workers cannot change `p`.
 
 
 class Permutations(msgspec.Struct, frozen=True, kw_only=True):
+    """`forward` tells whether forward selection stood in for the search."""
+
     p: float
     real: float
     shuffled: tuple[float, ...]
+    forward: bool = False
+
+
+class Statistics(msgspec.Struct, frozen=True):
+    scores: tuple[float, ...]
 
 
 def shuffle_classes(y: Ints, patients: Ints, strata: Ints, rng: Generator) -> Ints:
@@ -58,7 +79,7 @@ def _shuffle(training: Training, batches: Batches | None, rng: Generator) -> Int
 
 def _once(validation: Validation, index: int) -> Validation:
     """The procedure behind one statistic: 0 has the real classes, the others shuffled ones."""
-    rng = np.random.default_rng([validation.settings.seed, 6, index])
+    rng = np.random.default_rng([validation.settings.seed, Stream.SHUFFLES, index])
     settings = msgspec.structs.replace(
         validation.settings, runs=1, repeats=1, seed=int(rng.integers(2**32))
     )
@@ -68,15 +89,22 @@ def _once(validation: Validation, index: int) -> Validation:
         y = _shuffle(training, by_batch, rng)
         shuffled = replace(real, training=replace(training, y=y))
         with suppress(InputError):  # A rare shuffle leaves some fold without a class; draw again.
-            shuffled.check()
+            if by_batch or not stands_in(settings):  # Shared folds do not vet the real classes.
+                shuffled.check()
             return shuffled
     return real
 
 
-def _statistic(validation: Validation, index: int, watcher: Watcher) -> float:
-    if held_out := _once(validation, index).run(Inline(Quiet(watcher))):
-        return held_out.balanced_accuracy
-    raise Stopped
+def _searched(validation: Validation, indices: range, watcher: Watcher) -> Statistics:
+    runs = [_once(validation, index).run(Inline(Quiet(watcher))) for index in indices]
+    watcher.check()
+    return Statistics(tuple(run.balanced_accuracy for run in runs if run))
+
+
+def _selected(
+    validation: Validation, accuracy: ForwardAccuracy, indices: range, watcher: Watcher
+) -> Statistics:
+    return Statistics(accuracy([_once(validation, i).training.y for i in indices], watcher))
 
 
 def _transformed_once(validation: Validation, watcher: Watcher) -> Validation:
@@ -92,30 +120,60 @@ def _transformed_once(validation: Validation, watcher: Watcher) -> Validation:
     return replace(validation, training=training, settings=settings)
 
 
+def _statistic(
+    validation: Validation, watcher: Watcher
+) -> tuple[Callable[[range, Watcher], Statistics], int]:
+    """What scores labellings by their numbers, and how many it should be given at a time."""
+    if not stands_in(validation.settings):
+        return partial(_searched, _transformed_once(validation, watcher)), 1
+    training = validation.training
+    blind = replace(_once(validation, 0), training=replace(training, y=np.zeros_like(training.y)))
+    accuracy = ForwardAccuracy.of(training, validation.settings, blind.splits, watcher)
+    return partial(_selected, validation, accuracy), _TOGETHER
+
+
 def most_searches(validation: Validation) -> int:
-    return (MOST_SHUFFLES + 1) * _once(validation, 0).n_searches
+    """All the folds of one forward selection take about as long as one search."""
+    each = 1 if stands_in(validation.settings) else _once(validation, 0).n_searches
+    return (MOST_SHUFFLES + 1) * each
+
+
+def sequential_p(real: float, shuffled: Sequence[float]) -> tuple[float, int] | None:
+    """The p-value and the number of shuffles that it rests on, or None if more are needed."""
+    matches = np.flatnonzero(np.array(shuffled) >= real - 1e-12)
+    if len(matches) >= ENOUGH_MATCHES:
+        used = int(matches[ENOUGH_MATCHES - 1]) + 1
+        return ENOUGH_MATCHES / used, used
+    if len(shuffled) == MOST_SHUFFLES:
+        return (len(matches) + 1) / (MOST_SHUFFLES + 1), MOST_SHUFFLES
+    return None
 
 
 def run_permutations(validation: Validation, runner: Runner) -> Permutations | None:
     """None if stopped. Shuffles count in their own order, so the workers cannot change `p`."""
     try:
-        validation = _transformed_once(validation, runner.watcher)
+        statistic, together = _statistic(validation, runner.watcher)
     except Stopped:
         return None
-    searches, scores, missing = _once(validation, 0).n_searches, list[float](), 0
-    while True:
-        count = max(missing, ENOUGH_MATCHES, 2 * runner.workers)
-        indices = range(len(scores), min(len(scores) + count, MOST_SHUFFLES + 1))
+    numbers, scores = range(MOST_SHUFFLES + 1), list[float]()
+    searches = most_searches(validation) * together // len(numbers)
+    count = ENOUGH_MATCHES
+    while not (scores and (answer := sequential_p(scores[0], scores[1:]))):
+        starts = numbers[len(scores) :][: max(count, runner.workers * together) : together]
         tasks = [
-            Task(f"shuffle {i}", partial(_statistic, validation, i), searches) for i in indices
+            Task(f"shuffles {i}+{together}", partial(statistic, numbers[i:][:together]), searches)
+            for i in starts
         ]
-        scores += runner.run(tasks, float)
-        if len(scores) < indices.stop:
+        parts = runner.run(tasks, Statistics)
+        if len(parts) < len(tasks):
             return None
-        matches = np.cumsum(np.array(scores[1:]) >= scores[0] - 1e-12)
-        if matches[-1] >= ENOUGH_MATCHES or len(matches) == MOST_SHUFFLES:
-            used = min(int(matches.searchsorted(ENOUGH_MATCHES)) + 1, len(matches))
-            p = (int(matches[used - 1]) + 1) / (used + 1)
-            return Permutations(p=p, real=scores[0], shuffled=tuple(scores[1 : used + 1]))
+        scores += [score for part in parts for score in part.scores]
         # About as many as will end the test, since workers stand idle between rounds.
-        missing = int((ENOUGH_MATCHES - matches[-1]) * len(scores) // (2 * matches[-1] + 1))
+        matches = sum(score >= scores[0] for score in scores[1:])
+        count = max((ENOUGH_MATCHES - matches) * len(scores) // (2 * matches + 1), ENOUGH_MATCHES)
+    return Permutations(
+        p=answer[0],
+        real=scores[0],
+        shuffled=tuple(scores[1 : answer[1] + 1]),
+        forward=stands_in(validation.settings),
+    )

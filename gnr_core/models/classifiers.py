@@ -53,16 +53,22 @@ class Discriminant(msgspec.Struct, frozen=True, tag="discriminant"):
 
     @classmethod
     def fit(cls, X: Floats, y: Ints) -> "Discriminant":
-        moments = Moments.of(X, y)
+        plain = cls.uncalibrated(Moments.of(X, y))
+        weights, intercepts = np.array(plain.weights), np.array(plain.intercepts)
+        scores = soften(X) @ weights.T + intercepts
+        size = float(np.sqrt(np.mean(np.square(scores)))) or 1.0
+        scale = _sharpness(scores / size, y, balanced=True) / size
+        return cls(_plain(scale * weights), tuple((scale * intercepts).tolist()))
+
+    @classmethod
+    def uncalibrated(cls, moments: Moments) -> "Discriminant":
+        """It makes the same calls, and is quicker to fit."""
         weights = _solve_covariance(moments)
         intercepts = -(weights * moments.means).sum(axis=1) / 2
         weights /= moments.scales
         intercepts -= weights @ moments.centres
         weights, intercepts = weights - weights.mean(axis=0), intercepts - intercepts.mean()
-        scores = soften(X) @ weights.T + intercepts
-        size = float(np.sqrt(np.mean(np.square(scores)))) or 1.0
-        scale = _sharpness(scores / size, y, balanced=True) / size
-        return cls(_plain(scale * weights), tuple((scale * intercepts).tolist()))
+        return cls(_plain(weights), tuple(intercepts.tolist()))
 
     def probabilities(self, X: Floats) -> Floats:
         return _softmax(soften(X) @ np.transpose(self.weights) + self.intercepts)

@@ -21,6 +21,11 @@ def soften(scores: Floats) -> Floats:
     return np.tanh(scores / SOFT_LIMIT)
 
 
+def trust(n_samples: int) -> float:
+    """The share of the covariances between genes that is kept."""
+    return n_samples / (n_samples + HALF_TRUST)
+
+
 @dataclass(frozen=True, eq=False)
 class Moments:
     """Class means and spread of softened z-scores, rescaled to a variance of 1.
@@ -34,8 +39,6 @@ class Moments:
         Scaled so that `residuals.T @ residuals` is the pooled within-class covariance.
     variances : (n_genes,)
         That covariance's diagonal, plus the floor.
-    trust
-        The share of the covariances between genes that is kept.
     """
 
     centres: Floats
@@ -58,4 +61,4 @@ class Moments:
         values -= means[y]
         values /= np.sqrt(len(y) - len(means))
         variances = np.einsum("ij,ij->j", values, values) + VARIANCE_FLOOR
-        return cls(centres, scales, means, values, variances, len(y) / (len(y) + HALF_TRUST))
+        return cls(centres, scales, means, values, variances, trust(len(y)))

@@ -14,6 +14,7 @@ from gnr_core.kernels.simd import padded_zeros
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.filters import best_genes
 from gnr_core.search.filters.usable import UsableGenes, controls
+from gnr_core.search.fitness.separation import Separation
 
 MOST_RELIEF_SAMPLES = 10_000
 MOST_COORDINATES = 50_000_000
@@ -26,6 +27,7 @@ class Candidates:
 
     With no filter they are as large as the matrix. So they lie once, in the layout of the SVM's
     kernel: gene by gene, padded, with the samples sorted by class where that is the fitness.
+    Where that is `separation`, it is set up here, once for all searches.
     """
 
     by_gene: Floats
@@ -35,6 +37,7 @@ class Candidates:
     genes: Sequence[str]
     n_required: int
     notes: tuple[str, ...]
+    separation: Separation | None = None
 
     @property
     def scores(self) -> Floats:
@@ -44,7 +47,7 @@ class Candidates:
     def shortlist(self, panel: Sequence[str]) -> "Candidates":
         """The panel and the candidates whose classes differ most: what is kept after the search."""
         if len(self.genes) <= _SHORTLIST:
-            return self
+            return replace(self, separation=None)
         sums = np.eye(self.y.max() + 1)[self.y].T @ self.scores
         merit = (1 / np.bincount(self.y)) @ np.square(sums)
         merit[np.isin(self.columns, self.columns_of(panel))] = np.inf
@@ -55,6 +58,7 @@ class Candidates:
             spreads=self.spreads[kept],
             columns=self.columns[kept],
             genes=[self.genes[each] for each in kept],
+            separation=None,
         )
 
     def columns_of(self, panel: Sequence[str]) -> Ints:
@@ -148,6 +152,9 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
         data.check()
         scores, scaling = data.select(columns[part], settings.standardise)
         by_gene[part, : len(training)], spreads[part] = scores[order].T, scaling.deviations
+    separation = None
+    if settings.fitness == "separation":
+        separation = Separation(by_gene[:, : len(training)].T.copy(), training.y, spreads)
     return Candidates(
         by_gene=by_gene,
         spreads=spreads,
@@ -156,4 +163,5 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
         genes=[training.genes[column] for column in columns.tolist()],
         n_required=len(columns) - len(passed),
         notes=tuple(notes),
+        separation=separation,
     )

@@ -10,10 +10,11 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Ints
+from gnr_core.arrays import Floats, Ints
 from gnr_core.config.catalogue import INNER_FOLDS
 from gnr_core.config.settings import Settings
 from gnr_core.data.folds import assign_folds, balanced_accuracy
+from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.models.classifiers import CLASSIFIERS
 from gnr_core.models.model import PanelModel
@@ -38,6 +39,11 @@ class SizeCalls(msgspec.Struct, frozen=True):
 
     samples: tuple[int, ...]
     calls: dict[int, tuple[int, ...]]
+
+    @classmethod
+    def of(cls, models: Mapping[int, PanelModel], values: Floats, samples: Ints) -> "SizeCalls":
+        calls = {size: tuple(model.calls(values).tolist()) for size, model in models.items()}
+        return cls(tuple(samples.tolist()), calls)
 
 
 def discover(
@@ -118,9 +124,7 @@ def calls_by_size(
     """Discover on the samples `learn`, with one run of each size, and call the samples `test`."""
     once = msgspec.structs.replace(settings, runs=1, size_rule="fitness")
     models = discover(training.take(learn), once, seed, Inline(Quiet(watcher)), "sizes").models
-    values = training.read(test)
-    calls = {size: model.probabilities(values).argmax(axis=1) for size, model in models.items()}
-    return SizeCalls(tuple(test.tolist()), {k: tuple(each.tolist()) for k, each in calls.items()})
+    return SizeCalls.of(models, training.read(test), test)
 
 
 def accuracy_by_size(y: Ints, parts: Sequence[SizeCalls]) -> dict[int, float]:
@@ -140,9 +144,8 @@ def _choose_size(
     training: Training, settings: Settings, seed: Sequence[int], runner: Runner, scope: str
 ) -> int:
     """Cross-validate the sizes within the training samples. 0 if that was stopped."""
-    folds = assign_folds(
-        training.y, training.patients, INNER_FOLDS, np.random.default_rng([*seed, 3])
-    )
+    stream = [*seed, Stream.SIZE_CHOICE]
+    folds = assign_folds(training.y, training.patients, INNER_FOLDS, np.random.default_rng(stream))
     tasks = []
     for fold in np.unique(folds).tolist():
         held = folds == fold
@@ -150,7 +153,7 @@ def _choose_size(
         held &= (np.bincount(training.y[~held], minlength=len(training.classes)) >= 2)[training.y]
         if held.any():
             learn, test = np.flatnonzero(~held), np.flatnonzero(held)
-            work = partial(calls_by_size, training, learn, test, settings, [*seed, 3, fold + 1])
+            work = partial(calls_by_size, training, learn, test, settings, [*stream, fold + 1])
             tasks.append(Task(f"{scope}/size choice {fold}", work, len(settings.sizes)))
     if not tasks:
         return settings.sizes[0]

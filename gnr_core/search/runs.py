@@ -8,12 +8,13 @@ import numpy as np
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
-from gnr_core.models.classifiers import CLASSIFIERS
+from gnr_core.models.classifiers import CLASSIFIERS, Classifier
+from gnr_core.models.model import PanelModel
+from gnr_core.preprocessing.transforms import Scaling, Transform
 from gnr_core.search.candidates import Candidates
 from gnr_core.search.fitness import LEAVE_ONE_OUT
 from gnr_core.search.fitness.evaluator import Evaluator
 from gnr_core.search.fitness.scorer import Scorer, SizeWeighted
-from gnr_core.search.fitness.separation import Separation
 from gnr_core.search.fitness.svm import LeaveOneOutSvm
 from gnr_core.search.optimizers import search
 from gnr_core.tasks import Generation, SearchId, Stopped, Watcher
@@ -33,8 +34,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def _scorer(candidates: Candidates, fitness: str) -> Scorer:
-    if fitness == "separation":
-        return Separation(np.ascontiguousarray(candidates.scores), candidates.y, candidates.spreads)
+    if candidates.separation:
+        return candidates.separation
     if fitness == "svm":
         return LeaveOneOutSvm(candidates.scores, candidates.y, candidates.by_gene)
     return LEAVE_ONE_OUT[fitness](candidates.scores, candidates.y)
@@ -95,7 +96,20 @@ def seen_calls(scores: Floats, y: Ints, settings: Settings) -> Ints:
     """
     if settings.fitness in LEAVE_ONE_OUT:
         return LEAVE_ONE_OUT[settings.fitness](scores, y).predictions(np.arange(scores.shape[1]))
-    return np.asarray(CLASSIFIERS[settings.classifier](scores, y).probabilities(scores).argmax(1))
+    return calls_on_scores(CLASSIFIERS[settings.classifier](scores, y), scores)
+
+
+def calls_on_scores(classifier: Classifier, scores: Floats) -> Ints:
+    """The calls that a model with this classifier makes, from its panel's z-scores."""
+    bare = PanelModel(
+        classes=(),
+        genes=(),
+        columns=(),
+        transform=Transform("none"),
+        scaling=Scaling((), ()),
+        classifier=classifier,
+    )
+    return bare.decide(classifier.probabilities(scores))
 
 
 def _weighted_precision_and_f1(y: Ints, calls: Ints) -> tuple[float, float]:

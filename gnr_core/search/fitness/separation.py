@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.kernels.compiling import kernel
+from gnr_core.kernels.compiling import kernel, step
 from gnr_core.kernels.simd import dot, padded_rows
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
 from gnr_core.search.fitness.scorer import checked
@@ -20,6 +20,24 @@ FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading fa
 POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
 SPREAD_BONUS = 0.25  # Standard errors added to a gap, for each factor of e in the gene's spread.
 _POWER_STEPS = 30
+
+
+@step
+def _overlap(distances: Floats, row: int) -> float:
+    """The fitness, from one row of squared distances."""
+    overlap = 0.0
+    for pair in range(distances.shape[1]):
+        overlap += math.erfc(math.sqrt(distances[row, pair] / 2) / SOFTNESS)
+    return overlap / (2 * distances.shape[1])
+
+
+@kernel
+def overlaps_at(distances: Floats) -> Floats:
+    """The fitness of each row of squared distances."""
+    overlaps = np.empty(len(distances))
+    for row in range(len(distances)):
+        overlaps[row] = _overlap(distances, row)
+    return overlaps
 
 
 @kernel
@@ -49,9 +67,7 @@ def _overlaps(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -
                     gap -= factor[row, earlier] * whitened[earlier, pair]
                 whitened[row, pair] = gap * factor[row, row]
                 distances[row + 1, pair] = distances[row, pair] + whitened[row, pair] ** 2
-        for pair in range(n_pairs):
-            overlaps[index] += math.erfc(math.sqrt(distances[size, pair] / 2) / SOFTNESS)
-        overlaps[index] /= 2 * n_pairs
+        overlaps[index] = _overlap(distances, size)
     return overlaps
 
 
@@ -68,22 +84,25 @@ def _leading_factor(residuals: Floats) -> Floats:
     return loadings
 
 
-def _gaps(moments: Moments, y: Ints, spreads: Floats | None) -> Floats:
-    """The differences between class means that new samples can be expected to show, by pairs."""
-    counts, variances = np.bincount(y)[:, None], moments.variances
+def expected_gaps(
+    means: Floats, squares: Floats, variances: Floats, counts: Ints, spreads: Floats | None
+) -> Floats:
+    """Genes by pairs: the differences between class means that new samples can be expected to show.
+
+    `means` and the sums of `squares` about them are classes by genes, and `counts` is a column.
+    """
     first, second = np.triu_indices(len(counts), 1)
-    squares = np.eye(len(counts))[y].T @ np.square(moments.residuals) * (len(y) - len(counts))
-    squares += POOLED_SAMPLES * (variances - VARIANCE_FLOOR)
+    squares = squares + POOLED_SAMPLES * (variances - VARIANCE_FLOOR)
     deviations = np.sqrt(squares / (counts - 1 + POOLED_SAMPLES) + VARIANCE_FLOOR)
     # Each pair is judged by its own two deviations, so that a large class cannot speak for a small.
-    gaps: Floats = moments.means[first] - moments.means[second]
+    gaps: Floats = means[first] - means[second]
     gaps *= 2 * np.sqrt(variances) / (deviations[first] + deviations[second])
-    if spreads is None:
-        return gaps
-    # Of two genes that look equally good, the one with the larger fold change holds up more often.
-    bonus = SPREAD_BONUS * (np.log(spreads) - np.log(spreads).mean())
-    errors = np.sqrt(variances * (1 / counts[first] + 1 / counts[second]))
-    return np.asarray(np.sign(gaps) * np.maximum(np.abs(gaps) + bonus * errors, 0))
+    if spreads is not None:
+        # Of two genes that look equally good, that with the larger fold change holds up more often.
+        bonus = SPREAD_BONUS * (np.log(spreads) - np.log(spreads).mean())
+        errors = np.sqrt(variances * (1 / counts[first] + 1 / counts[second]))
+        gaps = np.sign(gaps) * np.maximum(np.abs(gaps) + bonus * errors, 0)
+    return np.ascontiguousarray(gaps.T)
 
 
 class Separation:
@@ -107,8 +126,14 @@ class Separation:
         # The inner product of two genes' loadings is their covariance.
         loadings = np.vstack([math.sqrt(moments.trust) * moments.residuals, factor])
         self._loadings = padded_rows(loadings.T)
-        self._variances = moments.variances
-        self._gaps = np.ascontiguousarray(_gaps(moments, y, spreads).T)
+        counts = np.bincount(y)[:, None]
+        squares = np.eye(len(counts))[y].T @ np.square(moments.residuals) * (len(y) - len(counts))
+        self.variances = moments.variances
+        self.gaps = expected_gaps(moments.means, squares, self.variances, counts, spreads)
 
     def __call__(self, panels: Ints, cutoff: float = np.inf, racing: bool = False) -> Floats:
-        return _overlaps(self._loadings, self._variances, self._gaps, checked(panels, self))
+        return _overlaps(self._loadings, self.variances, self.gaps, checked(panels, self))
+
+    def covariances(self, gene: int) -> Floats:
+        """With every other gene."""
+        return np.asarray(self._loadings @ self._loadings[gene])
