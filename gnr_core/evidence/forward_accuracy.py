@@ -72,7 +72,7 @@ class ForwardAccuracy:
     def __call__(self, labellings: Sequence[Ints], watcher: Watcher) -> tuple[float, ...]:
         """Each labelling's balanced accuracy. A fold cannot call a class that it never saw."""
         data = preprocess(self.training, self.settings, watcher.check)
-        calls = np.full((len(labellings), len(self.training)), -1)
+        calls = [[np.full(len(split.test), -1) for split in self.splits] for _ in labellings]
         cases = [
             (row, fold, *np.unique(y[split.learn], return_inverse=True))
             for row, y in enumerate(labellings)
@@ -88,8 +88,12 @@ class ForwardAccuracy:
             panel = self._panel(fold, y, self._filter(explained / self.totals[fold]))
             scores = data.select(self.columns[panel])[0]
             classifier = Discriminant.uncalibrated(Moments.of(scores[split.learn], y))
-            calls[row, split.test] = classes[calls_on_scores(classifier, scores[split.test])]
-        return tuple(map(balanced_accuracy, labellings, calls))
+            calls[row][fold] = classes[calls_on_scores(classifier, scores[split.test])]
+        tested = np.concatenate([split.test for split in self.splits])
+        return tuple(
+            balanced_accuracy(y[tested], np.concatenate(parts))
+            for y, parts in zip(labellings, calls, strict=True)
+        )
 
     def _contrasts(self, split: Split, y: Ints) -> NDArray[np.float32]:
         """Orthonormal rows that span the differences between classes, 0 where not learnt from."""

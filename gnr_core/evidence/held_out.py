@@ -1,7 +1,7 @@
 """The held-out estimate: the whole discovery, redone inside each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
 from gnr_core.outcomes.performance import Performance, measure
+from gnr_core.search.candidates import preprocess
 from gnr_core.search.discovery import SizeCalls, discover
 from gnr_core.tasks import Inline, Runner, Task, Watcher
 
@@ -141,6 +142,12 @@ class Validation:
 
     def seed(self, stream: Stream, split: Split) -> list[int]:
         return [self.settings.seed, stream, split.repeat, split.fold]
+
+    def transformed(self, watcher: Watcher) -> "Validation":
+        """The same plan with the transform applied once, which takes a copy of the matrix."""
+        training = preprocess(self.training, self.settings, watcher.check).transformed()
+        settings = msgspec.structs.replace(self.settings, transform="none")
+        return replace(self, training=training, settings=settings)
 
     def run(self, runner: Runner) -> HeldOut | None:
         """The estimate from every repeat that was finished, or None if none was."""

@@ -1,6 +1,6 @@
 """Would shuffled classes have validated as well? A permutation test.
 
-The statistic is the balanced accuracy of one cross-validation, with the genes chosen afresh in
+The statistic is the balanced accuracy of a cross-validation, with the genes chosen afresh in
 each fold. Real and shuffled classes go through the very same one, so the test is exact.
 
 - Where forward selection stands in for the search, it is `ForwardAccuracy`. All labellings share
@@ -23,19 +23,20 @@ import numpy as np
 from numpy.random import Generator
 
 from gnr_core.arrays import Ints
+from gnr_core.data.folds import patients_per_class
 from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.batches import Batches
 from gnr_core.evidence.forward_accuracy import ForwardAccuracy
 from gnr_core.evidence.held_out import Validation
-from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.forward import stands_in
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
 
 MOST_SHUFFLES = 99
 ENOUGH_MATCHES = 10
 _DRAWS = 100
+_SMALL_CLASS, _SMALL_CLASS_REPEATS = 15, 2
 _TOGETHER = 20  # Labellings in one matrix product. Fixed, so that the workers cannot change `p`.
 
 
@@ -107,28 +108,22 @@ def _selected(
     return Statistics(accuracy([_once(validation, i).training.y for i in indices], watcher))
 
 
-def _transformed_once(validation: Validation, watcher: Watcher) -> Validation:
-    """The transform is blind to the classes, so all shuffles can share it and `p` stays exact.
-
-    It would otherwise be most of their work. Reference genes are still chosen in each fold.
-    """
-    settings = validation.settings
-    if settings.reference_genes:
-        return validation
-    training = Preprocessed(validation.training, settings.transform, watcher.check).transformed()
-    settings = msgspec.structs.replace(settings, transform="none")
-    return replace(validation, training=training, settings=settings)
-
-
 def _statistic(
     validation: Validation, watcher: Watcher
 ) -> tuple[Callable[[range, Watcher], Statistics], int]:
     """What scores labellings by their numbers, and how many it should be given at a time."""
     if not stands_in(validation.settings):
-        return partial(_searched, _transformed_once(validation, watcher)), 1
-    training = validation.training
-    blind = replace(_once(validation, 0), training=replace(training, y=np.zeros_like(training.y)))
-    accuracy = ForwardAccuracy.of(training, validation.settings, blind.splits, watcher)
+        # The transform is blind to the classes, so all shuffles can share it and `p` stays exact.
+        if not validation.settings.reference_genes:
+            validation = validation.transformed(watcher)
+        return partial(_searched, validation), 1
+    training, settings = validation.training, _once(validation, 0).settings
+    # A fold that is blind to the classes can take much of a small one. Repeats even that out.
+    small = patients_per_class(training.y, training.patients).min() < _SMALL_CLASS
+    if small and settings.split != "batches":
+        settings = msgspec.structs.replace(settings, repeats=_SMALL_CLASS_REPEATS)
+    blind = Validation(replace(training, y=np.zeros_like(training.y)), settings, validation.batches)
+    accuracy = ForwardAccuracy.of(training, settings, blind.splits, watcher)
     return partial(_selected, validation, accuracy), _TOGETHER
 
 

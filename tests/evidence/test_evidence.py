@@ -92,7 +92,7 @@ def test_shuffled_labels_get_no_credit_and_the_test_ends_early():
     assert np.median([result.permutation_p for result in results]) > 0.2
     for test in (result.permutations for result in results):
         matches = np.array(test.shuffled) >= test.real - 1e-12
-        assert test.p == (matches.sum() + 1) / (len(matches) + 1)
+        assert test.p == (10 / len(matches) if matches.sum() == 10 else (matches.sum() + 1) / 100)
         assert (matches.sum() == 10 and matches[-1]) or len(matches) == 99
 
 

@@ -8,10 +8,10 @@ its best panels hold on new ones. docs/recommended.md gives the formulas.
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.kernels.compiling import kernel, step
-from gnr_core.kernels.simd import dot, padded_rows
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
 from gnr_core.search.fitness.scorer import checked
 
@@ -20,6 +20,14 @@ FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading fa
 POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
 SPREAD_BONUS = 0.25  # Standard errors added to a gap, for each factor of e in the gene's spread.
 _POWER_STEPS = 30
+
+
+@register_jitable(fastmath={"reassoc", "contract"}, _nrt=False)  # So that the sum is vectorised.
+def _covariance(loadings: Floats, first: int, second: int) -> float:
+    total = 0.0
+    for column in range(loadings.shape[1]):
+        total += loadings[first, column] * loadings[second, column]
+    return total
 
 
 @step
@@ -55,7 +63,7 @@ def _overlaps(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -
             gene = panels[index, row]
             rest = variances[gene]
             for column in range(row):
-                entry = dot(loadings, gene, loadings, panels[index, column])
+                entry = _covariance(loadings, gene, panels[index, column])
                 for earlier in range(column):
                     entry -= factor[row, earlier] * factor[column, earlier]
                 factor[row, column] = entry * factor[column, column]
@@ -125,7 +133,7 @@ class Separation:
         factor = _leading_factor(moments.residuals) * math.sqrt(FACTOR_TRUST * (1 - moments.trust))
         # The inner product of two genes' loadings is their covariance.
         loadings = np.vstack([math.sqrt(moments.trust) * moments.residuals, factor])
-        self._loadings = padded_rows(loadings.T)
+        self._loadings = np.ascontiguousarray(loadings.T)
         counts = np.bincount(y)[:, None]
         squares = np.eye(len(counts))[y].T @ np.square(moments.residuals) * (len(y) - len(counts))
         self.variances = moments.variances
