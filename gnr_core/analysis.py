@@ -14,7 +14,6 @@ from gnr_core.evidence.baselines import run_baselines
 from gnr_core.evidence.batches import check_batches
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
-from gnr_core.evidence.held_out import Validation
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
@@ -99,7 +98,7 @@ class Analysis:
 
     def _evidence(self, found: Discovery, runner: Runner) -> Iterator[dict[str, Any]]:
         """The fields that each stage after the first adds to the result."""
-        validation: Validation | None = self.validation
+        validation = self.validation and self.validation.sharing_transform(runner.watcher)
         if not validation or not (estimate := validation.run(runner)):
             yield {}
             return

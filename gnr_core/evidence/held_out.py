@@ -1,6 +1,7 @@
 """The held-out estimate: the whole discovery, redone inside each fold."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from gnr_core.evidence.batches import Batches
 from gnr_core.outcomes.performance import Performance, measure
 from gnr_core.search.candidates import preprocess
 from gnr_core.search.discovery import SizeCalls, discover
-from gnr_core.tasks import Inline, Runner, Task, Watcher
+from gnr_core.tasks import Inline, Runner, Stopped, Task, Watcher
 
 LEAST_PATIENTS = 3  # Of each class: one to hold out and two to learn from.
 # Folds share their training samples, and so their luck: a gene that fits the whole cohort by
@@ -148,6 +149,17 @@ class Validation:
         training = preprocess(self.training, self.settings, watcher.check).transformed()
         settings = msgspec.structs.replace(self.settings, transform="none")
         return replace(self, training=training, settings=settings)
+
+    def sharing_transform(self, watcher: Watcher) -> "Validation":
+        """`transformed`, where that changes no result and saves most of the filter's time.
+
+        Log counts per million come from each sample's own values, so all folds have the same.
+        """
+        with suppress(Stopped):  # The first task will hear of it too.
+            alike = preprocess(self.training, self.settings, watcher.check).transform.needs_library
+            if alike and self.settings.filter == "anova":
+                return self.transformed(watcher)
+        return self
 
     def run(self, runner: Runner) -> HeldOut | None:
         """The estimate from every repeat that was finished, or None if none was."""
