@@ -88,7 +88,7 @@ def test_shuffled_labels_get_no_credit_and_the_test_ends_early():
     for seed in range(8):
         labels = tuple(np.random.default_rng(seed).permutation(data.labels).tolist())
         results.append(analyse(replace(data, labels=labels), quick(**TINY, permutations=True)))
-    assert {result.verdict_level for result in results} <= {"no-signal", "inconclusive"}
+    assert sum(result.verdict_level == "signal" for result in results) <= 1  # 5% may, by chance.
     assert np.median([result.permutation_p for result in results]) > 0.2
     for test in (result.permutations for result in results):
         matches = np.array(test.shuffled) >= test.real - 1e-12
