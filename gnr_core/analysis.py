@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from gnr_core import __version__
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
+from gnr_core.data.training import slices
 from gnr_core.evidence.baselines import run_baselines
-from gnr_core.evidence.batches import check_batches
+from gnr_core.evidence.confounding import Confounder, check_confounder
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
+from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
@@ -23,6 +26,7 @@ from gnr_core.prediction.profile import with_profile
 from gnr_core.result import Cohort, Result, Timing
 from gnr_core.search.candidates import allowed_genes
 from gnr_core.search.discovery import Discovery, discover
+from gnr_core.study.batches import tabulate_batches
 from gnr_core.tasks import Runner, Tracker
 
 PANEL = "Searching for the panel"
@@ -37,16 +41,19 @@ _PACKAGES = ("numpy", "numba", "scikit-learn")
 class Analysis:
     """Data and settings that have been checked against each other. Raises `InputError`.
 
+    `ask` is that of `check_study`.
+
     Attributes
     ----------
     stages
         The most searches that each stage will make.
     """
 
-    def __init__(self, data: Dataset, settings: Settings) -> None:
+    def __init__(self, data: Dataset, settings: Settings, *, ask: bool = True) -> None:
         self.data, self.settings = data, settings
-        self.design = design_study(data, settings)
-        self.training, self.validation = self.design.training, self.design.validation
+        self.design = design_study(data, settings, ask=ask)
+        self.study, self.validation = self.design.study, self.design.validation
+        self.training = self.study.training
         self.doubt, self._list_doubt = find_doubts(self.training, settings)
 
         self.stages = {PANEL: settings.n_searches}
@@ -105,7 +112,11 @@ class Analysis:
         panels = [fold.panel for fold in estimate.folds]
         n_allowed = int(allowed_genes(self.training, self.settings).sum())
         stability = measure_stability(found.best.panel, panels, found.candidates, n_allowed)
-        yield {"not_held_out" if self.doubt else "held_out": estimate, "stability": stability}
+        yield {
+            "not_held_out" if self.doubt else "held_out": estimate,
+            "stability": stability,
+            "confounders": self._confounders(estimate),
+        }
         if BASELINES in self.stages:
             yield {
                 "baselines": run_baselines(
@@ -122,6 +133,19 @@ class Analysis:
             permutations = run_permutations(validation, runner)
             yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
 
+    def _confounders(self, estimate: HeldOut) -> tuple[Confounder, ...]:
+        """Batches that are left out in turn have had their test."""
+        training, batches = self.training, self.study.batches
+        tested = batches.column if batches and self.settings.split == "batches" else ""
+        probabilities = np.zeros((len(training), len(training.classes)))
+        for fold in estimate.folds:
+            probabilities[list(fold.samples)] += fold.probabilities
+        return tuple(
+            check_confounder(suspect, probabilities, training.y, training.patients)
+            for suspect in self.study.suspects
+            if suspect.column != tested
+        )
+
     def _judged(self, result: Result) -> Result:
         verdict = judge(
             result.held_out,
@@ -137,12 +161,14 @@ class Analysis:
         return replace(result, model=replace(result.model, **fields), **fields)
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
-        batches = self.design.batches
+        batches = self.study.batches
+        model = with_profile(found.model, self.training, self.data.samples)
         return Result(
             panel=found.best.panel,
             search_score=found.best.search_score,
             fitness=found.best.fitness,
             evaluations=sum(run.evaluations for run in found.runs),
+            findings=self.study.findings,
             notes=found.candidates.notes + self.design.notes,
             timing=Timing(search_seconds=seconds, evidence_seconds=0.0, workers=workers),
             settings=self.settings,
@@ -150,21 +176,22 @@ class Analysis:
             data_hash=self.data.fingerprint,
             versions={"gnr-panels": __version__, "python": platform.python_version()}
             | {package: version(package) for package in _PACKAGES},
-            batches=check_batches(batches, self.training.y) if batches else None,
+            batches=tabulate_batches(batches, self.training) if batches else None,
             runs=found.runs,
-            model=with_profile(found.model, self.training, self.data.samples),
+            model=replace(model, cleaning=self.study.cleaning),
             cohort=self._cohort(found.model),
         )
 
     def _cohort(self, model: PanelModel) -> Cohort:
         training = self.training
-        values = [model.transformed(self.data.values[row : row + 1])[0] for row in training.rows]
+        parts = slices(len(training), len(training.genes))
+        values = np.concatenate([model.transformed(training.read(part)) for part in parts])
         return Cohort(
             source=self.data.source,
             reading_notes=self.data.notes,
             arguments=self.data.arguments,
             n_genes=self.data.n_genes,
-            classes={name: self.data.classes[name] for name in training.classes},
+            classes=dict(zip(training.classes, np.bincount(training.y).tolist(), strict=True)),
             positive=self.design.positive,
             samples=tuple(self.data.samples[row] for row in training.rows),
             labels=tuple(training.classes[code] for code in training.y),

@@ -4,7 +4,6 @@ import msgspec
 
 from gnr_core.config.settings import Settings
 from gnr_core.evidence.baselines import Baseline
-from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.confounding import Confounder
 from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import Permutations
@@ -14,6 +13,7 @@ from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.model import PanelModel
 from gnr_core.outcomes.levels import Level
 from gnr_core.search.runs import Run
+from gnr_core.study.batches import BatchCheck
 from gnr_core.study.findings import Finding
 
 

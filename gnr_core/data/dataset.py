@@ -88,11 +88,6 @@ class Dataset:
         return np.array(self.labels, dtype=object)
 
     @cached_property
-    def sample_hashes(self) -> tuple[bytes, ...]:
-        """Equal for samples with equal values."""
-        return tuple(hashlib.sha1(row, usedforsecurity=False).digest() for row in self.values)
-
-    @cached_property
     def fingerprint(self) -> str:
         """SHA-256 of the values, names, labels and sheet, whatever file they came from."""
         names = json.dumps([self.samples, self.genes, self.labels, sorted(self.sheet.items())])

@@ -8,8 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from gnr_core.arrays import Ints
+from gnr_core.arrays import Bools, Ints
 from gnr_core.errors import InputError
+from gnr_core.phrases import first_few
 
 _ENSEMBL_VERSION = re.compile(r"^(ens[a-z]*\d{6,})\.\d+(?=$|_par_y$)")
 _R_PREFIX = re.compile(r"^x(?=\d+_)")  # Not before digits alone: X12345 is a GenBank accession.
@@ -57,6 +58,27 @@ def _bare(name: str) -> str:
     return _PUNCTUATION.sub(".", _R_PREFIX.sub("", _ENSEMBL_VERSION.sub(r"\1", name)))
 
 
+def without_copy_number(names: Sequence[str]) -> list[str]:
+    """The names as the file repeats them. The reader numbers copies after `_`, R after a dot."""
+    known = set(names)
+    firsts = {name[:-1] for name in names if name[-2:] in ("_1", ".1")}
+    firsts = {first for first in firsts if first[:-1] in known}
+    if not firsts:
+        return list(names)
+    stems = (name.rstrip("0123456789") for name in names)
+    return [
+        s[:-1] if s in firsts and s != name else name for s, name in zip(stems, names, strict=True)
+    ]
+
+
+@lru_cache(maxsize=16)
+def match_copies(names: tuple[str, ...], genes: Sequence[str]) -> Bools:
+    """Which columns have one of the names, or are a further copy of a gene that has."""
+    named = {genes[column] for column in match_genes(names, genes)[0]}
+    originals = without_copy_number(genes)
+    return np.array([not named.isdisjoint(pair) for pair in zip(genes, originals, strict=True)])
+
+
 @lru_cache(maxsize=16)
 def match_genes(names: tuple[str, ...], genes: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
     """The columns of the names, each once, and the names that have none."""
@@ -72,7 +94,7 @@ def find_genes(names: Sequence[str], genes: Sequence[str], source: str) -> Ints:
     if unknown:
         close = get_close_matches(unknown[0], genes, n=1)
         hint = f"Did you mean '{close[0]}'?" if close else "Spell the genes as the file does."
-        raise InputError(f"{source} has no gene named {', '.join(unknown[:10])}. {hint}")
+        raise InputError(f"{source} has no gene named {first_few(unknown, 10)}. {hint}")
     if not len(columns):
         raise InputError("The list of genes is empty. Name at least one gene.")
     return columns

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.class_names import class_key
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
@@ -36,6 +37,29 @@ def find_class(name: str, data: Dataset) -> str:
     raise InputError(f"{data.source} has no class named '{name}'. Choose from: {choices}.")
 
 
+class Scale(NamedTuple):
+    """What the study check settled about the values.
+
+    Attributes
+    ----------
+    floor
+        The value of a gene that was not detected, if there is one.
+    levelled
+        Each sample is to be brought to one overall level.
+    pseudocount
+        Added to counts per million before their logarithm.
+    """
+
+    assay: str
+    floor: float | None = None
+    levelled: bool = False
+    pseudocount: float = 1.0
+
+    @property
+    def logged(self) -> bool:
+        return self.assay in ("log-scale", "ct")
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     """Some rows of a matrix with their classes. Folds share the matrix instead of copying it.
@@ -48,6 +72,8 @@ class Training:
         Each sample's position in `classes`.
     patients : (n_samples,)
         Samples with the same number stay on one side of every split.
+    scale, set_aside
+        From the study check: what the values are, and which columns may not enter a panel.
     """
 
     _matrix: Floats
@@ -57,6 +83,8 @@ class Training:
     classes: tuple[str, ...]
     source: str
     patients: Ints
+    scale: Scale | None = None
+    set_aside: Bools | None = None
     _measured: dict[Callable[[Floats], Floats], Floats] = field(default_factory=dict)
 
     @classmethod
@@ -65,8 +93,10 @@ class Training:
         if not data.classes:
             raise InputError(
                 f"{data.source} has no class column, so there is nothing to tell apart. Add a "
-                "column named 'class', name the column that holds the classes (--label-column), "
-                "or give a sample sheet (--labels)."
+                "column named 'class', name the column that holds the classes, or give a sample "
+                "sheet.",
+                "label_column",
+                "labels",
             )
         classes = tuple(sorted({find_class(name, data) for name in wanted or data.classes}))
         if len(classes) == 1 < len(data.classes):
@@ -87,6 +117,15 @@ class Training:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def is_gene(self) -> Bools:
+        return np.ones(len(self.genes), bool) if self.set_aside is None else ~self.set_aside
+
+    @property
+    def targets(self) -> Floats:
+        """The outcome as columns of numbers, to test what goes with it."""
+        return np.eye(len(self.classes))[self.y]
 
     def read(
         self, samples: slice | Ints = slice(None), genes: slice | Ints = slice(None)
@@ -117,8 +156,13 @@ class Training:
         return self._measured[measure][self.rows]
 
     def with_values(self, values: Floats) -> "Training":
-        """The same samples with other values, samples by genes."""
-        return replace(self, _matrix=values, rows=np.arange(len(self)), _measured={})
+        """The same samples with their values transformed, samples by genes."""
+        rows, scale = np.arange(len(self)), Scale("log-scale")
+        return replace(self.with_matrix(values), rows=rows, scale=scale)
+
+    def with_matrix(self, matrix: Floats) -> "Training":
+        """The same rows of another matrix."""
+        return replace(self, _matrix=matrix, _measured={})
 
     def take(self, samples: Ints) -> "Training":
         return replace(
@@ -135,6 +179,7 @@ class Training:
             listed = first_few(small, 5)
             raise InputError(
                 f"In {self.source}, each class needs at least {least} samples {purpose}, but "
-                f"{listed}. Add samples, or leave such a class out (--classes) or merge it "
-                "with another (--rename-classes OLD=NEW)."
+                f"{listed}. Add samples, or leave such a class out or merge it with another.",
+                "classes",
+                "rename_classes",
             )

@@ -15,13 +15,13 @@ from gnr_core.data.folds import assign_folds, patients_per_class
 from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
-from gnr_core.evidence.batches import Batches
 from gnr_core.outcomes.performance import Performance, measure
 from gnr_core.search.candidates import preprocess
 from gnr_core.search.discovery import SizeCalls, discover
+from gnr_core.study.batches import Batches
+from gnr_core.study.patients import LEAST_PATIENTS
 from gnr_core.tasks import Inline, Runner, Stopped, Task, Watcher
 
-LEAST_PATIENTS = 3  # Of each class: one to hold out and two to learn from.
 # Folds share their training samples, and so their luck: a gene that fits the whole cohort by
 # accident is chosen, and works, in all of them. And they learn from fewer samples than the final
 # panel, which therefore tends to do better. benchmarks/coverage.py checks these allowances.

@@ -27,10 +27,10 @@ from gnr_core.data.folds import patients_per_class
 from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
-from gnr_core.evidence.batches import Batches
 from gnr_core.evidence.forward_accuracy import ForwardAccuracy
 from gnr_core.evidence.held_out import Validation
 from gnr_core.search.forward import stands_in
+from gnr_core.study.batches import Batches
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
 
 MOST_SHUFFLES = 99

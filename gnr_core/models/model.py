@@ -10,6 +10,7 @@ from gnr_core.models.classifiers import Classifier, LinearSvm, Neighbours
 from gnr_core.models.profile import Profile
 from gnr_core.outcomes.levels import Level
 from gnr_core.preprocessing.transforms import Scaling, Transform
+from gnr_core.study.cells import Cleaning
 
 
 class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
@@ -19,8 +20,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     ----------
     genes, columns
         The panel's names, and its positions in the matrix that it was found in.
-    profile
-        Only an analysis's final model has one; those of the folds have no use for it.
+    cleaning, profile
+        Only an analysis's final model has these; the folds get values that are clean already.
     verdict_level, verdict
         Of the analysis that found it. None if the model's file does not say.
     """
@@ -32,6 +33,7 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     transform: Transform
     scaling: Scaling
     classifier: Classifier
+    cleaning: Cleaning | None = None
     profile: Profile | None = None
     verdict_level: Level | None = None
     verdict: str = ""
@@ -52,6 +54,7 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
 
     def transformed(self, values: Floats) -> Floats:
         """The panel's values after the transform, from raw values with the training columns."""
+        values = self.cleaning.apply(values) if self.cleaning else values
         panel = np.take(values, self.columns, axis=1)
         return self.transform.apply(panel, self.transform.sample_factors(values))
 

@@ -19,7 +19,8 @@ _SIGNS = (
     (
         1,
         _words(
-            "neg|negative|non?|not|untreated|wt|wild|false|absent|alive|survived", "|^non|^0$|-$"
+            "neg|negative|non?|not|without|untreated|wt|wild|false|absent|alive|living|survived",
+            "|^non|free$|^0$|-$",
         ),
     ),
     (-1, _words("tumou?r|cancer|carcinoma|malignant|case|diseased?|pos|positive|yes", r"|^t$|\+$")),

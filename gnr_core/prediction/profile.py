@@ -13,7 +13,6 @@ from gnr_core.models.profile import Landmarks, Profile, Sketches
 from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling
-from gnr_core.search.filters.usable import controls
 
 _LANDMARKS = 150
 _SKETCHED = 256
@@ -72,7 +71,7 @@ def with_profile(
 
 def _ordinary_genes(model: PanelModel, training: Training, factors: Floats) -> tuple[Ints, Floats]:
     """Columns from all over the matrix, and their transformed values."""
-    ordinary = ~controls(training.genes)
+    ordinary = training.is_gene
     ordinary[list(model.columns)] = False
     columns = _evenly(np.flatnonzero(ordinary), _LOOKED_AT)
     values = model.transform.apply(training.read(genes=columns), factors)

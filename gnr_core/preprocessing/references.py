@@ -1,11 +1,15 @@
-"""Normalisation to a few stable genes, for a lab that measures no others beside the panel."""
+"""Bringing each sample to one level: by a few stable genes, or by the median of many."""
+
+from typing import Self
 
 import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.data.training import Scale, Training
 from gnr_core.errors import InputError
+from gnr_core.study.levels import level_genes, library_sizes, logarithms
+from gnr_core.study.summaries import quantile
 
 _BLOCK_GENES = 256
 
@@ -20,37 +24,71 @@ class References(msgspec.Struct, frozen=True, kw_only=True):
         The logarithm of each gene's usual value, which samples are brought to.
     logged
         The values are logarithms already, so samples are shifted instead of multiplied.
+    floor
+        The value of an undetected gene, which says nothing of the level.
     """
 
     genes: tuple[str, ...]
     columns: tuple[int, ...]
     levels: tuple[float, ...]
     logged: bool
+    floor: float | None = None
 
     def shortfalls(self, values: Floats) -> Floats:
         """Samples by references: how far each lies below its level, NaN where it has no value."""
-        return self.levels - logarithms(np.take(values, self.columns, axis=1), self.logged)
+        return self.levels - self._logs(np.take(values, self.columns, axis=1))
 
     def corrections(self, values: Floats) -> Floats:
         """What to add to each sample if `logged`, and otherwise what to multiply it by."""
-        shortfalls = self.shortfalls(values)
-        mean = np.nansum(shortfalls, axis=1) / np.maximum(np.isfinite(shortfalls).sum(axis=1), 1)
-        return np.asarray(mean if self.logged else np.exp(mean))
+        return self.from_own(np.take(values, self.columns, axis=1))
 
-    def relevelled(self, values: Floats, *, logged: bool) -> "References":
+    def from_own(self, values: Floats) -> Floats:
+        """The corrections, from the values of just these genes."""
+        typical = self._typical(self.levels - self._logs(values))
+        return typical if self.logged else np.exp(typical)
+
+    def relevelled(self, values: Floats, *, logged: bool) -> Self:
         """The same genes at their levels in a cohort that was measured in another way."""
-        logs = logarithms(np.take(values, self.columns, axis=1), logged)
-        levels = np.nansum(logs, axis=0) / np.maximum(np.isfinite(logs).sum(axis=0), 1)
-        return msgspec.structs.replace(self, levels=tuple(levels.tolist()), logged=logged)
+        levels = _mean(logarithms(np.take(values, self.columns, axis=1), logged).T)
+        return msgspec.structs.replace(
+            self, levels=tuple(levels.tolist()), logged=logged, floor=None
+        )
+
+    def _logs(self, values: Floats) -> Floats:
+        return logarithms(values, self.logged, self.floor)
+
+    def _typical(self, shortfalls: Floats) -> Floats:
+        return _mean(shortfalls)
 
 
-def logarithms(values: Floats, logged: bool) -> Floats:
-    # No pseudocount, or the normalised values would depend on the sequencing depth.
-    return values if logged else np.log(np.where(values > 0, values, np.nan))
+class Levelling(References, frozen=True, kw_only=True):
+    """Many genes, of which some may differ with the outcome or be absent: the median decides."""
+
+    def _typical(self, shortfalls: Floats) -> Floats:
+        return np.nan_to_num(quantile(shortfalls, 0.5, axis=1))
+
+
+def _mean(values: Floats) -> Floats:
+    return np.asarray(np.nansum(values, axis=1) / np.maximum(np.isfinite(values).sum(axis=1), 1))
+
+
+def choose_levelling(training: Training, scale: Scale, *, per_million: bool) -> Levelling:
+    """`per_million` sets the levels to those of a library of a million reads."""
+    columns = level_genes(training, scale)
+    levels = _mean(logarithms(training.read(genes=columns), scale.logged, scale.floor).T)
+    if per_million:
+        levels += np.log(1e6) - np.log(training.per_sample(library_sizes).clip(1)).mean()
+    return Levelling(
+        genes=tuple(training.genes[column] for column in columns),
+        columns=tuple(columns.tolist()),
+        levels=tuple(levels.tolist()),
+        logged=scale.logged,
+        floor=scale.floor,
+    )
 
 
 def choose_references(
-    training: Training, count: int, eligible: Bools, *, logged: bool, per_million: bool
+    training: Training, count: int, eligible: Bools, scale: Scale, *, per_million: bool
 ) -> References:
     """The steadiest of the well expressed genes, without looking at the classes.
 
@@ -58,8 +96,10 @@ def choose_references(
     sets the levels to those of a library of a million reads.
     """
 
+    logged = scale.logged
+
     def logs(columns: Ints) -> Floats:
-        return logarithms(training.read(genes=columns), logged)
+        return logarithms(training.read(genes=columns), logged, scale.floor)
 
     means, ranges, total = [], [], 0.0
     for block in _blocks(np.arange(len(training.genes))):
@@ -73,7 +113,8 @@ def choose_references(
         raise InputError(
             f"{count} reference genes cannot come from {training.source}: only {len(pool)} of its "
             f"genes vary and have a {'' if logged else 'positive '}value in every sample. Choose "
-            "fewer reference genes (--reference-genes)."
+            "fewer reference genes.",
+            "reference_genes",
         )
     # Weak genes are steady at the floor of the assay, and drop out at a low depth.
     pool = pool[np.argsort(-levels[pool], kind="stable")[: max(len(pool) // 4, 2 * count)]]
@@ -86,6 +127,7 @@ def choose_references(
         columns=tuple(columns.tolist()),
         levels=tuple((levels[columns] + offset).tolist()),
         logged=logged,
+        floor=scale.floor,
     )
 
 

@@ -10,41 +10,70 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.data.training import Training, slices
+from gnr_core.data.training import Scale, Training, slices
 from gnr_core.errors import InputError
-from gnr_core.preprocessing.references import References, choose_references
+from gnr_core.preprocessing.references import (
+    Levelling,
+    References,
+    choose_levelling,
+    choose_references,
+)
+from gnr_core.study.assay import judge_assay
+from gnr_core.study.levels import library_sizes
+from gnr_core.study.summaries import evenly
 
 _MEDIAN_VALUES = 1 << 15  # A larger matrix gives its typical value from this many, evenly spread.
+_BY_ASSAY = {"counts": "log-cpm", "intensities": "arcsinh"}
 
 
 class Transform(msgspec.Struct, frozen=True):
-    """`log2(counts per million + 1)`, `arcsinh(x / scale)`, or nothing.
+    """`log2(counts per million / scale + 1)`, `arcsinh(x / scale)`, or nothing.
 
-    With `references`, samples are first brought to those genes' level, in place of a library size.
+    With `references` or a `levelling`, samples are first brought to those genes' level, in place of
+    a library size.
+
+    Attributes
+    ----------
+    censoring
+        The value of an undetected gene, and the level below which every gene then gets it. Samples
+        of a low level lose their faint genes, so the others must lose them too.
     """
 
     kind: str
     scale: float = 1.0
     references: References | None = None
+    levelling: Levelling | None = None
+    censoring: tuple[float, float] | None = None
+
+    @property
+    def normaliser(self) -> References | None:
+        return self.references or self.levelling
 
     @property
     def needs_library(self) -> bool:
-        return self.kind == "log-cpm" and not self.references
+        return self.kind == "log-cpm" and not self.normaliser
 
     def sample_factors(self, values: Floats) -> Floats:
-        """What each sample is multiplied by. `values` holds all genes, for the library size."""
-        if self.references:
-            return self.references.corrections(values) / self.scale
+        """What each sample is multiplied by, or shifted by on a log scale, from all its genes."""
+        if self.normaliser:
+            return self.normaliser.corrections(values) / self.scale
         if self.kind != "log-cpm":
             return np.full(len(values), 1 / self.scale)
-        return _per_million(_libraries(values))
+        return self.per_million(library_sizes(values))
+
+    def per_million(self, libraries: Floats) -> Floats:
+        return 1e6 / self.scale / np.where(libraries > 0, libraries, 1e6)
 
     def apply(self, values: Floats, factors: Floats) -> Floats:
         """Transform `values`, samples by any genes, in place."""
-        if self.references and self.references.logged:
-            return np.add(values, factors[:, None], out=values)
-        if self.references or self.kind != "none":
+        undetected = values <= self.censoring[0] if self.censoring else None
+        if self.normaliser and self.normaliser.logged:
+            values += factors[:, None]
+        elif self.normaliser or self.kind != "none":
             values *= factors[:, None]
+        if self.censoring:
+            floor, limit = (each / self.scale for each in self.censoring)
+            values[undetected | (values < limit)] = floor
         if self.kind == "none":
             return values
         if self.kind == "arcsinh":
@@ -54,12 +83,15 @@ class Transform(msgspec.Struct, frozen=True):
         return np.log2(values, out=values)
 
     def describe(self) -> str:
+        scale = "" if self.kind == "none" else " and put on a log-like scale"
         if self.references:
-            scale = "" if self.kind == "none" else " and put on a log-like scale"
             return (
                 f"Each sample is normalised to the reference genes "
                 f"{', '.join(self.references.genes)}{scale}. Measure them with the panel."
             )
+        if self.levelling:
+            count = len(self.levelling.genes)
+            return f"Each sample is normalised to the median of {count} genes{scale}."
         return {
             "log-cpm": "The values are treated as read counts and become log2 counts per million.",
             "arcsinh": "The values are treated as intensities and put on a log-like scale.",
@@ -67,46 +99,37 @@ class Transform(msgspec.Struct, frozen=True):
         }[self.kind]
 
 
-def _libraries(values: Floats) -> Floats:
-    libraries: Floats = np.where(values > 0, values, 0).sum(axis=1)
-    return libraries
-
-
-def _per_million(libraries: Floats) -> Floats:
-    return 1e6 / np.where(libraries > 0, libraries, 1e6)
-
-
-def _outline(values: Floats) -> Floats:
-    """For each sample: its lowest and highest value, and how many are zero and are present."""
-    extremes = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    return np.column_stack([*extremes, (values == 0).sum(axis=1), (values == values).sum(axis=1)])
-
-
 def varies(deviations: Floats, means: Floats) -> Bools:
     """Which genes vary by more than rounding error."""
     return deviations > 1e-12 * np.abs(means)
 
 
+def scale_of(training: Training) -> Scale:
+    """What the study check settled, or else what the values suggest."""
+    some = evenly(np.arange(len(training)), 60)
+    return training.scale or Scale(judge_assay(training.read(some)) or "log-scale")
+
+
 def choose_transform(training: Training, kind: str = "auto") -> Transform:
-    """Tell counts, intensities and log-scale data apart, without looking at the classes."""
+    """The transform that suits the assay, or the one that is asked for."""
     if kind == "none":
         return Transform("none")
-    outlines = training.per_sample(_outline)
-    lowest, highest = np.fmin.reduce(outlines[:, 0]), np.fmax.reduce(outlines[:, 1])
-    zeros, present = outlines[:, 2:].sum(axis=0)
-    if kind == "log-cpm" and lowest < 0:
+    scale = scale_of(training)
+    if kind == "auto" and (kind := _BY_ASSAY.get(scale.assay, "none")) == "none":
+        return Transform("none")
+    values = training.spread_values(_MEDIAN_VALUES)
+    signed = np.mean(values < 0) > 0.001
+    if kind == "arcsinh":
+        typical = _typical(np.abs(values))
+        return Transform("arcsinh", typical if signed else typical / 10)
+    if np.mean(values < 0) > 0.01:
         raise InputError(
             f"{training.source} holds negative values, so they are not read counts. Choose "
-            "another transform."
+            "another assay or transform.",
+            "assay",
+            "transform",
         )
-    if kind == "log-cpm" or (
-        kind == "auto" and lowest == 0 and highest > 1000 and zeros > 0.02 * present
-    ):
-        return Transform("log-cpm")
-    typical = _typical(np.abs(training.spread_values(_MEDIAN_VALUES)))
-    if kind == "arcsinh" or highest > 100 or (lowest >= 0 and highest > 20 * typical):
-        return Transform("arcsinh", typical if lowest < 0 else typical / 10)
-    return Transform("none")
+    return Transform("log-cpm", scale.pseudocount)
 
 
 def _typical(sizes: Floats) -> float:
@@ -125,6 +148,27 @@ class Scaling(msgspec.Struct, frozen=True):
 
     def apply(self, values: Floats) -> Floats:
         return np.nan_to_num((values - self.means) / self.deviations)
+
+
+def _normalised(
+    training: Training, transform: Transform, references: tuple[int, Bools] | None
+) -> tuple[Transform, Floats]:
+    """The transform with its reference genes or levelling, and each sample's factor."""
+    scale, per_million = scale_of(training), transform.kind == "log-cpm"
+    # Values that are left as they are on request need not be logarithms.
+    scale = scale if transform.kind == "none" else scale._replace(assay="intensities")
+    if references:
+        normaliser = choose_references(training, *references, scale, per_million=per_million)
+        transform = msgspec.structs.replace(transform, references=normaliser)
+    else:
+        normaliser = levelling = choose_levelling(training, scale, per_million=per_million)
+        transform = msgspec.structs.replace(transform, levelling=levelling)
+    corrections = normaliser.from_own(training.read(genes=np.array(normaliser.columns, np.int64)))
+    if (floor := scale.floor) is not None:
+        most = float(np.quantile(corrections, 0.9))
+        limit = floor + 1 + most if scale.logged else 2 * floor * most
+        transform = msgspec.structs.replace(transform, censoring=(floor, limit))
+    return transform, corrections / transform.scale
 
 
 class Preprocessed:
@@ -147,22 +191,13 @@ class Preprocessed:
     ) -> None:
         self.training = training
         self.transform = choose_transform(training, transform)
-        if references:
-            kind = self.transform.kind
-            # Values that are left as they are on request need not be logarithms.
-            logged = kind == "none" and choose_transform(training).kind == "none"
-            chosen = choose_references(
-                training, *references, logged=logged, per_million=kind == "log-cpm"
-            )
-            self.transform = msgspec.structs.replace(self.transform, references=chosen)
         self.check = check
-        if self.transform.needs_library:
-            self._factors = _per_million(training.per_sample(_libraries))
+        if references or (training.scale and training.scale.levelled):
+            self.transform, self._factors = _normalised(training, self.transform, references)
+        elif self.transform.needs_library:
+            self._factors = self.transform.per_million(training.per_sample(library_sizes))
         else:
-            genes = slice(None) if references else slice(0)
-            parts = slices(len(training), len(training.genes) if references else 1)
-            factors = [self.transform.sample_factors(training.read(part, genes)) for part in parts]
-            self._factors = np.concatenate(factors)
+            self._factors = self.transform.sample_factors(np.empty((len(training), 0)))
 
     def sample_blocks(self) -> Iterator[tuple[Floats, Ints]]:
         """All samples, a few at a time: their transformed values, with gaps, and their classes."""

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.outcomes.performance import Interval, Performance
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, class_markers, label, named_axis, styled
 from gnr_core.reports.wording import with_span
+from gnr_core.study.batches import BatchCheck
 
 _GUIDE = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
 _SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%", "zeroline": False}

@@ -7,7 +7,6 @@ import pandas as pd
 
 from gnr_core.annotation import Annotations
 from gnr_core.evidence.baselines import Baseline
-from gnr_core.evidence.batches import BatchCheck
 from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import MOST_SHUFFLES, Permutations
 from gnr_core.evidence.sizes import SizeCurve
@@ -27,6 +26,7 @@ from gnr_core.reports.wording import (
 )
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
+from gnr_core.study.batches import BatchCheck
 
 _GENES_DRAWN = 20
 # The lowest stability index that earns each description.

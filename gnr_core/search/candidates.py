@@ -7,13 +7,13 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.config.settings import Settings, require_installed
-from gnr_core.data.gene_names import find_genes, match_genes
+from gnr_core.data.gene_names import find_genes, match_copies, match_genes
 from gnr_core.data.training import Training, slices
 from gnr_core.errors import InputError
 from gnr_core.kernels.simd import padded_zeros
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.filters import best_genes
-from gnr_core.search.filters.usable import UsableGenes, controls
+from gnr_core.search.filters.usable import UsableGenes
 from gnr_core.search.fitness.separation import Separation
 
 MOST_RELIEF_SAMPLES = 10_000
@@ -74,13 +74,13 @@ def required_genes(training: Training, settings: Settings) -> Ints:
 
 def allowed_genes(training: Training, settings: Settings) -> Bools:
     """The genes that the filter may rank. Listed names that the data lacks are passed over."""
-    allowed: Bools = ~(controls(training.genes) & settings.skip_controls)
+    allowed = training.is_gene
     if settings.restrict:
         listed = np.zeros_like(allowed)
         listed[match_genes(settings.restrict, training.genes)[0]] = True
         allowed &= listed
     if settings.exclude:
-        allowed[match_genes(settings.exclude, training.genes)[0]] = False
+        allowed &= ~match_copies(settings.exclude, training.genes)
     allowed[required_genes(training, settings)] = False
     return allowed
 
@@ -93,9 +93,8 @@ def preprocess(
     """The training samples as the settings have them prepared."""
     if not settings.reference_genes:
         return Preprocessed(training, settings.transform, check)
-    eligible = ~controls(training.genes)
-    named = (*settings.require, *settings.exclude, *settings.gene_list)
-    eligible[match_genes(named, training.genes)[0]] = False
+    eligible = allowed_genes(training, settings)
+    eligible[match_genes(settings.gene_list, training.genes)[0]] = False
     return Preprocessed(training, settings.transform, check, (settings.reference_genes, eligible))
 
 
@@ -143,8 +142,6 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
     notes = [data.transform.describe()]
     if usable.n_constant:
         notes.append(f"Genes left out because they are constant or empty: {usable.n_constant:,}.")
-    if settings.skip_controls and (n_controls := controls(training.genes).sum()):
-        notes.append(f"Control probes and spike-ins left out: {n_controls:,}.")
     columns = np.concatenate([passed, required_genes(training, settings)])
     order = np.argsort(training.y, kind="stable") if settings.fitness == "svm" else slice(None)
     by_gene, spreads = padded_zeros(len(columns), len(training)), np.empty(len(columns))

@@ -1,26 +1,108 @@
-"""Finding a column of the sample sheet."""
+"""The sample sheet's columns, as numbers or categories."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
+import numpy as np
+
+from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.data.class_names import class_key
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
+from gnr_core.phrases import listed
+from gnr_core.study.summaries import indicators, ranks
 
-_SUFFIX = r"[\W_]*(id|no|nr|number|name|code|barcode)?"
-PATIENT = re.compile(
-    rf"(bcr_|_)?(patient|subject|donor|individual|participant|animal){_SUFFIX}", re.I
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_PART = rf"(\d{{1,4}}|{_MONTH})"
+_DATE = re.compile(
+    rf"(?:{_PART}[-/. ]+{_PART}[-/., ]+(\d{{1,4}})|((?:19|20)\d\d)([01]\d)([0-3]\d))"
+    r"(?:[ T]\d\d?:.*)?",
+    re.IGNORECASE,
 )
-BATCH = re.compile(rf"(\w+[\W_])?batch{_SUFFIX}", re.I)
+_MOST_NUMBERED_LEVELS = 12
 
 
-def find_column(data: Dataset, name: str | None, usual: re.Pattern[str]) -> str | None:
-    """The column as the sheet spells it. With no name given, the first that has a usual one."""
-    if name is None:
-        known = (column for column in data.sheet if column != data.label_column)
-        return next((column for column in known if usual.fullmatch(column.strip())), None)
-    if not name:
-        return None
+def find_column(data: Dataset, name: str, option: str) -> str:
+    """The column as the sheet spells it."""
     for column in sorted(data.sheet, key=lambda column: column != name):
         if column.casefold() == name.strip().casefold():
             return column
-    remedy = f"Choose from: {', '.join(list(data.sheet)[:20])}." if data.sheet else "Add one."
-    raise InputError(f"The samples of {data.source} have no column named '{name}'. {remedy}")
+    remedy = f"Choose from: {listed(list(data.sheet), 20)}." if data.sheet else "Add one."
+    raise InputError(
+        f"The samples of {data.source} have no column named '{name}'. {remedy}", option
+    )
+
+
+def as_number(cell: str) -> float:
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
+    return number if np.isfinite(number) else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class SheetColumn:
+    """
+    Attributes
+    ----------
+    levels, codes
+        The different cells, and each sample's position among them; -1 for an empty cell.
+    order
+        Each sample's number or day, where the levels are too many to be categories.
+    """
+
+    name: str
+    kind: Literal["dates", "numbers", "text"]
+    levels: tuple[str, ...]
+    codes: Ints
+    order: Floats | None
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str]) -> "SheetColumn":
+        spelt: dict[str, str] = {}
+        same = {
+            cell: spelt.setdefault(class_key(cell), cell.strip()) for cell in dict.fromkeys(cells)
+        }
+        levels = sorted(set(same.values()) - {""})
+        places = {level: place for place, level in enumerate(levels)}
+        codes = np.array([places.get(same[cell], -1) for cell in cells], np.int64)
+        days, numbers = _days(levels), np.array([as_number(level) for level in levels])
+        if days is not None:
+            many = len(levels) > len(cells) / 3
+            return cls(name, "dates", tuple(levels), codes, days[codes] if many else None)
+        if not len(levels) or np.isnan(numbers).any():
+            return cls(name, "text", tuple(levels), codes, None)
+        many = len(levels) > min(_MOST_NUMBERED_LEVELS, len(cells) / 3) or (numbers % 1).any()
+        order = numbers[codes] if many and len(levels) > 2 else None
+        return cls(name, "numbers", tuple(levels), codes, order)
+
+    @property
+    def known(self) -> Bools:
+        return self.codes >= 0
+
+    def contrasts(self, rows: Bools) -> Floats:
+        """These samples' ranks, or their indicators."""
+        if self.order is None:
+            return indicators(self.codes[rows])
+        return ranks(self.order[rows])[:, None]
+
+
+def _days(levels: Sequence[str]) -> Floats | None:
+    """Numbers in the order of the dates, or None unless all are dates."""
+    parts = []
+    for level in levels:
+        if not (match := _DATE.fullmatch(level)):
+            return None
+        found = [part.lower() for part in match.groups() if part]
+        parts.append([int(x) if x.isdecimal() else 1 + _MONTHS.index(x[:3]) for x in found])
+    if not parts:
+        return None
+    first, second, third = np.array(parts).T
+    if first.max() > 31:
+        return np.asarray(372.0 * first + 31 * second + third)
+    month_first = second.max() > 12 or levels[0][0].isalpha()
+    return np.asarray(372.0 * third + (31 * first + second if month_first else 31 * second + first))

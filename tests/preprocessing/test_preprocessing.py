@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from gnr_core import InputError
 from gnr_core.data.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, choose_transform
-from gnr_core.search.filters.usable import controls
+from gnr_core.study.columns import controls
 from tests.synthetic import planted
 
 DATA = planted(30, 200)

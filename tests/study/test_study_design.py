@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gnr_core import InputError, Settings, analyse, read_dataset
+from gnr_core.analysis import Analysis
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.config.settings import split_genes
 from gnr_core.evidence.design import design_study

@@ -1,21 +1,11 @@
 """The genes that a filter may rank: those that vary and are allowed."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.preprocessing.transforms import Preprocessed
-
-_CONTROL = re.compile(r"AFFX[-_.]|ERCC[-_.]\d|control(_\d+)?$", re.IGNORECASE)
-
-
-@lru_cache(maxsize=4)
-def controls(genes: Sequence[str]) -> Bools:
-    """Which genes are control probes or spike-ins. ERCC1 and its kin are real genes."""
-    return np.array([_CONTROL.match(gene) is not None for gene in genes])
 
 
 class UsableGenes:

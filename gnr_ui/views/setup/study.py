@@ -8,17 +8,15 @@ from gnr_core.config.catalogue import CHOICES
 from gnr_core.config.settings import split_genes
 from gnr_core.data.dataset import Dataset
 from gnr_core.outcomes.positive_class import positive_class
-from gnr_core.study.sheet import BATCH, PATIENT, find_column
 from gnr_ui.server.session import remembered, remembered_several
 
 _COLUMNS = {
     "groups": (
         "Patient column",
-        PATIENT,
         "Samples of one patient are held out together, or accuracy would look too good. TCGA "
         "barcodes and identical samples are grouped in any case.",
     ),
-    "batch": ("Batch column", BATCH, "Checked against the classes, in case they go together."),
+    "batch": ("Batch column", "Checked against the classes, in case they go together."),
 }
 _GENE_LISTS = {
     "require": ("Require", "Every panel holds these."),
@@ -36,17 +34,17 @@ def _key(data: Dataset, name: str) -> str:
 def choose_column(data: Dataset, setting: str) -> str | None:
     if not data.sheet:
         return None
-    label, usual, hint = _COLUMNS[setting]
+    label, hint = _COLUMNS[setting]
     column: str = remembered(
         st.selectbox,
         label,
         _key(data, setting),
-        find_column(data, None, usual) or "",
+        "",
         options=["", *filter(None, data.sheet)],
-        format_func=lambda name: name or "None",
+        format_func=lambda name: name or "Automatic",
         help=hint,
     )
-    return column
+    return column or None
 
 
 def choose_design(data: Dataset) -> dict[str, Any]:

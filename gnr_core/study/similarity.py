@@ -1,0 +1,119 @@
+"""How alike samples are in expression, which shows replicates and batches whatever their names."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gnr_core.arrays import Floats, Ints
+from gnr_core.data.training import Training
+from gnr_core.study.assay import LEAST_GENES
+from gnr_core.study.summaries import association, evenly, indicators, ranks
+
+_MOST_GENES = 1000
+_MOST_PRODUCTS = 1e10  # For the distances of all pairs; past it, fewer genes are compared.
+_BLOCK_SAMPLES = 512
+_CLOSE = 0.5  # Of the distance to unrelated neighbours: replicates, whatever the others are like.
+_APART = 0.9  # The same, where most of the study falls into such groups.
+_COMPONENTS = 8
+
+
+class Similarity:
+    """The most variable genes on a log-like scale, centred for each sample and each gene."""
+
+    def __init__(self, training: Training, logged: bool) -> None:
+        self.strata = training.y
+        columns = evenly(np.flatnonzero(training.is_gene), 5 * _MOST_GENES)
+        some = training.read(evenly(np.arange(len(training)), 40), columns)
+        measured = np.abs(some[np.abs(some) > 0])
+        unit = float(np.median(measured[:: 1 + len(measured) // 5000])) / 5 if len(measured) else 1
+
+        def centred(values: Floats) -> Floats:
+            values = values if logged else np.arcsinh(values / unit)
+            known = ~np.isnan(values)
+            values = np.where(known, values, 0)
+            values -= values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+            values *= known
+            return np.asarray(values - values.sum(axis=1, keepdims=True) / max(values.shape[1], 1))
+
+        count = int(np.clip(_MOST_PRODUCTS / len(training) ** 2, 100, _MOST_GENES))
+        variable = np.argsort(-np.square(centred(some)).sum(axis=0), kind="stable")[:count]
+        self.values = centred(training.read(genes=np.sort(columns[variable])))
+        self.telling = self.values.shape[1] >= LEAST_GENES
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        """Unit vectors, without what the outcome explains."""
+        members = indicators(self.strata)
+        residuals = self.values - members @ (members.T @ self.values / members.sum(axis=0)[:, None])
+        return np.asarray(residuals / np.linalg.norm(residuals, axis=1, keepdims=True).clip(1e-12))
+
+    def are_alike(self, groups: Ints) -> bool:
+        """Whether samples that share a group are clearly more alike than others of a stratum."""
+        sizes = np.bincount(groups)
+        if not (n_pairs := float(sizes @ (sizes - 1)) / 2):
+            return False
+        sums = np.zeros((len(sizes), self._residuals.shape[1]))
+        np.add.at(sums, groups, self._residuals)
+        within = (np.square(sums).sum() - np.square(self._residuals).sum()) / 2 / n_pairs
+        some = self._residuals[evenly(np.arange(len(groups)), 200)]
+        others = (some @ some.T)[np.triu_indices(len(some), 1)]
+        return bool(within - others.mean() > others.std() * max(4 / np.sqrt(n_pairs), 0.5))
+
+    @cached_property
+    def _components(self) -> Floats:
+        some = self._residuals[evenly(np.arange(len(self.strata)), 200)]
+        directions = np.linalg.eigh(some @ some.T)[1][:, -_COMPONENTS:]
+        return np.asarray(self._residuals @ (some.T @ directions))
+
+    def shifts_expression(self, column: Floats) -> bool:
+        """Whether samples of one outcome differ by a sheet's column, as indicators or ranks."""
+        members = indicators(self.strata)
+        rest = column - members @ (members.T @ column / members.sum(axis=0)[:, None])
+        if np.abs(rest).max() < 1e-9:
+            return False
+        # A batch with few samples of an outcome shows in the values; a slight one, in the ranks.
+        tests = (
+            association(f(each), rest) for each in self._components.T for f in (np.copy, ranks)
+        )
+        return min(test.p for test in tests) < 0.001
+
+    def replicates(self, *, identified: bool) -> list[tuple[int, ...]]:
+        """Groups of samples that lie far closer to each other than to any other.
+
+        Where the patients are `identified` already, it takes more to overrule that.
+        """
+        n_samples = len(self.strata)
+        if not self.telling or n_samples < 6:
+            return []
+        # Unrelated neighbours are sought within the stratum's size, or a class would be a group.
+        sizes = np.bincount(self.strata)[self.strata]
+        reach = np.clip(np.minimum(np.clip(sizes // 5, 8, 30), sizes - 1), 1, n_samples - 1)
+        nearest, distances = self._neighbours(int(reach.max()))
+        limits = _CLOSE / (1 + identified) * distances[np.arange(n_samples), reach - 1]
+        pairs = np.argwhere(distances < np.minimum(limits[:, None], limits[nearest]))
+        close: list[tuple[int, ...]] = [(int(i), int(nearest[i, place])) for i, place in pairs]
+        circles = {}
+        for sample, (others, row, last) in enumerate(zip(nearest, distances, reach, strict=True)):
+            steps = row[: last - 1] / np.maximum(row[1:last], 1e-300)
+            if len(steps) and steps.min() < _APART:
+                circles[sample] = frozenset([sample, *others[: steps.argmin() + 1].tolist()])
+        mutual = [
+            tuple(circle)
+            for circle in circles.values()
+            if all(circles.get(member) == circle for member in circle)
+        ]
+        return close + (mutual if len(mutual) > max(n_samples / 2, 10) else [])
+
+    def _neighbours(self, count: int) -> tuple[Ints, Floats]:
+        """Each sample's nearest others, and how far they are, nearest first."""
+        values = self.values.astype(np.float32)
+        squares, nearest, distances = np.square(values).sum(axis=1), [], []
+        for start in range(0, len(values), _BLOCK_SAMPLES):
+            part = slice(start, start + _BLOCK_SAMPLES)
+            block = squares[part, None] + squares - 2 * values[part] @ values.T
+            np.fill_diagonal(block[:, part], np.inf)
+            some = np.argpartition(block, count - 1, axis=1)[:, :count]
+            some = np.take_along_axis(some, np.take_along_axis(block, some, 1).argsort(axis=1), 1)
+            nearest.append(some)
+            distances.append(np.sqrt(np.take_along_axis(block, some, 1).clip(0), dtype=float))
+        return np.concatenate(nearest), np.concatenate(distances)
