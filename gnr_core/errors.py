@@ -27,11 +27,11 @@ class InputError(ValueError):
 class AmbiguityError(InputError):
     """The data can be taken in several ways: set `option` to one of `choices`."""
 
-    def __init__(self, problem: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(problem, option)
+    def __init__(self, problem: str, option: str, choices: Sequence[str], *others: str) -> None:
+        super().__init__(problem, option, *others)
         self.option = option
         self.choices = tuple(choices)
-        self.args = (problem, option, self.choices)
+        self.args = (problem, option, self.choices, *others)
 
     def __str__(self) -> str:
         return f"{self.problem} Choose from: {listed(self.choices, 20)}."

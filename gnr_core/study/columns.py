@@ -10,13 +10,13 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.gene_names import without_copy_number
-from gnr_core.data.gene_table import known_names
+from gnr_core.data.gene_table import official_symbols
 from gnr_core.data.training import Training
 from gnr_core.errors import AmbiguityError
 from gnr_core.phrases import counted, listed
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding
-from gnr_core.study.summaries import association, evenly, extent, quantile, ranks, subsample
+from gnr_core.study.summaries import association, evenly, extent, ranks, subsample
 
 # ERCC1 and its kin are real genes.
 _CONTROL = re.compile(
@@ -32,7 +32,6 @@ _TRAITS = tuple(
     for trait in (r"^.*\s\S.*$", r"^.*[a-z]{4}.*$", r"^[^\d\n]+$", r"^.*[A-Za-z].*$", r"^[\W_].*$")
 )
 _MOST_STRANGERS = 15
-_MOST_AT_AN_END = 30
 
 
 @lru_cache(maxsize=4)
@@ -59,28 +58,25 @@ def outcome_copies(training: Training) -> Bools:
     return copies & (copies.sum() <= _MOST_STRANGERS)
 
 
-def _foreign_names(genes: Sequence[str]) -> tuple[Bools, Bools]:
-    """The names that are no identifier of the others' kind, and those that are only an alias."""
+def _odd_names(genes: Sequence[str]) -> tuple[Bools, Bools | None]:
+    """The names that are no identifier of the others' kind.
+
+    Where the genes have symbols, also the names that are no official one, such as the alias PSA.
+    """
     rare = min(max(_MOST_STRANGERS, len(genes) / 200), len(genes) / 5)
-    foreign, alias = np.zeros((2, len(genes)), bool)
-    some = [genes[at] for at in evenly(np.arange(len(genes)), 500)]
-    if sum(name.upper() in known_names("symbol") for name in some) > len(some) / 2:
-        names = [name.upper() for name in without_copy_number(genes)]
-        unofficial = np.array([name not in known_names("symbol") for name in names])
-        if unofficial.any():
-            alias[unofficial] = [
-                names[at] in known_names("aliases") for at in np.flatnonzero(unofficial)
-            ]
-        if unofficial.sum() <= rare:
-            return unofficial & ~alias, alias
-        return _with_rare_traits(genes, some, rare) & unofficial, unofficial
-    foreign = _with_rare_traits(genes, some, rare)
+    names = without_copy_number(genes)
+    some = [names[at] for at in evenly(np.arange(len(genes)), 500)]
+    foreign = _with_rare_traits(names, some, rare)
     for part in (slice(3), slice(-3, None)):  # As in ENSG... and ..._at.
         affix, count = Counter(name[part] for name in some).most_common(1)[0]
         if count >= 0.8 * len(some) and not any(map(str.isdigit, affix)):
-            others = np.array([name[part] != affix for name in without_copy_number(genes)])
-            foreign = others & (foreign | (others.sum() <= rare))
-    return foreign, alias
+            others = np.array([name[part] != affix for name in names])
+            return others & (foreign | (others.sum() <= rare)), None
+    symbols = official_symbols()
+    if sum(name.upper() in symbols for name in some) <= len(some) / 2:
+        return foreign, None
+    unofficial = np.array([name.upper() not in symbols for name in names])
+    return foreign & unofficial, unofficial
 
 
 def _with_rare_traits(genes: Sequence[str], some: Sequence[str], rare: float) -> Bools:
@@ -92,56 +88,60 @@ def _with_rare_traits(genes: Sequence[str], some: Sequence[str], rare: float) ->
     return np.array([gene in odd for gene in genes]) if odd else np.zeros(len(genes), bool)
 
 
-def _unlike_genes(training: Training, columns: Ints, some: Floats, logged: bool) -> Bools:
-    """Whether the values are of another size or precision than the genes'."""
-    values, (low, high) = training.read(evenly(np.arange(len(training)), 60), columns), extent(some)
-    reach = (high - low) / 2
-    outside = (quantile(values, 0.1) < low - reach) | (quantile(values, 0.9) > high + reach)
-    whole, usual = (np.all((each % 1 == 0) | np.isnan(each), axis=0) for each in (values, some))
-    faint = np.nan_to_num(quantile(np.abs(values), 0.5)) == 0
-    odd = ~whole if usual.all() else whole & ~faint & (usual.mean() < 0.02)
-    return np.asarray(outside & logged | odd)
+def _unlike_genes(values: Floats, unofficial: Bools, logged: bool) -> Bools:
+    """Whether a column's values are of another size or precision than the genes'.
+
+    An official symbol can name a laboratory value too, as CRP does, but it takes more to show it.
+    """
+    (low, high), odd = extent(values), np.zeros(len(unofficial), bool)
+    reach = (high - low) * np.where(unofficial, 0.5, 2)
+    if logged:
+        far = np.sum((values < low - reach) | (values > high + reach), axis=0)
+        odd |= far > len(values) / 10
+    usual = _decimals(subsample(values))
+    if not usual.any():
+        odd |= np.any(values % 1 > 0, axis=0)
+    elif np.mean(usual < np.median(usual)) < 0.05:
+        own = values[:, unofficial]
+        varied = np.sum(np.diff(np.sort(own, axis=0), axis=0) > 0, axis=0) >= min(8, len(own) / 2)
+        odd[unofficial] |= varied & (_decimals(own) < np.median(usual))
+    return odd
+
+
+def _decimals(values: Floats) -> Ints:
+    """How many each column needs, up to four."""
+    needs = [(np.abs(values - values.round(places)) > 1e-9).any(axis=0) for places in range(4)]
+    return np.asarray(np.sum(needs, axis=0))
 
 
 def strangers(training: Training, exempt: Bools, logged: bool, *, ask: bool) -> Bools:
     """Columns that describe the samples, such as a laboratory value, among recognised genes.
 
-    A name of another kind settles it. An alias such as PSA needs odd values as well; failing that,
-    it is asked about if aliases are rare and it could reach a panel.
+    A name of another kind settles it, and so do odd values among symbols. People add such columns
+    before or after the genes, so an unofficial symbol there is asked about if it matters.
     """
     genes = training.genes
     if len(genes) < LEAST_GENES:
         return np.zeros(len(genes), bool)
-    foreign, doubtful = (each & ~exempt for each in _foreign_names(genes))
-    if len(columns := np.flatnonzero(doubtful & ~foreign)):
-        some = subsample(training.read(evenly(np.arange(len(training)), 60)), n_genes=5000)
-        foreign[columns] = _unlike_genes(training, columns, some, logged)
-    if doubtful.sum() > min(_MOST_STRANGERS / 3, len(genes) / 20):
-        ends = range(_MOST_AT_AN_END), range(len(genes) - 1, -1, -1)
-        runs = [list(takewhile((doubtful | foreign).__getitem__, end)) for end in ends]
-        beside = [at for run in runs if foreign[run].any() for at in run]
-        foreign[beside], doubtful = True, np.zeros_like(doubtful)
-    telling = [
-        at
-        for at in np.flatnonzero(doubtful & ~foreign).tolist()
-        if not _in_order(genes, at) and _tells_outcome(training, at)
-    ]
-    if telling and ask:
-        names = [genes[at] for at in telling]
+    foreign, unofficial = _odd_names(genes)
+    if unofficial is None:
+        return foreign & ~exempt
+    odd = _unlike_genes(training.read(evenly(np.arange(len(training)), 40)), unofficial, logged)
+    foreign = (foreign | odd & (odd.sum() <= _MOST_STRANGERS)) & ~exempt
+    ends = range(len(genes)), range(len(genes))[::-1]
+    outer = [at for end in ends for at in takewhile((unofficial | foreign).__getitem__, end)]
+    doubtful = [at for at in outer if not (foreign[at] or exempt[at])]
+    if ask and unofficial.mean() < 0.1 and any(_tells_outcome(training, at) for at in doubtful):
+        names = [genes[at] for at in doubtful]
         raise AmbiguityError(
             f"In {training.source}, nearly every column has a gene's official symbol, but not "
             f"{listed(names)}. A laboratory value that passed for a gene would flatter the panel. "
             "Keep what is a gene, and ignore what is not.",
             "keep",
             names,
+            "ignore",
         )
     return foreign
-
-
-def _in_order(genes: Sequence[str], at: int) -> bool:
-    """In a sorted list, a name in its place came with the list, as a former symbol."""
-    near = [name.upper() for name in genes[max(at - 3, 0) : at + 4]]
-    return at < len(genes) - 1 and near == sorted(near)
 
 
 def _tells_outcome(training: Training, column: int) -> bool:
