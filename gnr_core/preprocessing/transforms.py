@@ -66,7 +66,7 @@ class Transform(msgspec.Struct, frozen=True):
 
     def apply(self, values: Floats, factors: Floats) -> Floats:
         """Transform `values`, samples by any genes, in place."""
-        undetected = values <= self.censoring[0] if self.censoring else None
+        undetected = values <= self.censoring[0] if self.censoring else False
         if self.normaliser and self.normaliser.logged:
             values += factors[:, None]
         elif self.normaliser or self.kind != "none":

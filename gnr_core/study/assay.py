@@ -48,7 +48,7 @@ def judge_assay(values: Floats) -> str | None:
     sequenced = not floored if whole else np.mean(known == 0) > 0.02 and high > 100
     if sequenced and typical < _LARGEST_TYPICAL_COUNT and values.shape[1] >= LEAST_GENES:
         return "counts"
-    return "intensities" if linear or high > 3 * typical else "log-scale"
+    return "intensities" if linear or high > 5 * typical else "log-scale"
 
 
 def _noise_grows_with_level(some: Floats) -> bool:

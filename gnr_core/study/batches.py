@@ -131,7 +131,7 @@ def check_sheet(
     ]
     grouping = next((c for _, c in batches if c.order is None or c.name == declared), None)
     findings = _findings([each.name for _, each in batches], [each.name for each in tied], others)
-    return SheetCheck(grouping and _batches(grouping), suspects, findings)
+    return SheetCheck(_batches(grouping) if grouping else None, suspects, findings)
 
 
 def _batches(column: SheetColumn) -> Batches:

@@ -16,7 +16,7 @@ from gnr_core.errors import AmbiguityError
 from gnr_core.phrases import counted, listed
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding
-from gnr_core.study.summaries import association, evenly, extent, ranks, subsample
+from gnr_core.study.summaries import association, evenly, extent, quantile, ranks, subsample
 
 # ERCC1 and its kin are real genes.
 _CONTROL = re.compile(
@@ -98,13 +98,16 @@ def _unlike_genes(values: Floats, unofficial: Bools, logged: bool) -> Bools:
     if logged:
         far = np.sum((values < low - reach) | (values > high + reach), axis=0)
         odd |= far > len(values) / 10
-    usual = _decimals(subsample(values))
-    if not usual.any():
-        odd |= np.any(values % 1 > 0, axis=0)
-    elif np.mean(usual < np.median(usual)) < 0.05:
-        own = values[:, unofficial]
-        varied = np.sum(np.diff(np.sort(own, axis=0), axis=0) > 0, axis=0) >= min(8, len(own) / 2)
-        odd[unofficial] |= varied & (_decimals(own) < np.median(usual))
+    genes = subsample(values[:, ~unofficial])
+    if not _decimals(genes).any():
+        return odd | np.any(values % 1 > 0, axis=0)
+    # Rounding to significant digits leaves large values fewer decimals, so compare like with like.
+    own, levels = values[:, unofficial], np.abs(quantile(genes, 0.5))
+    order = np.argsort(levels)
+    places = np.searchsorted(levels[order], np.abs(quantile(own, 0.5)))
+    alike = order[np.clip(places[:, None] + np.arange(-5, 5), 0, len(order) - 1)]
+    varied = np.sum(np.diff(np.sort(own, axis=0), axis=0) > 0, axis=0) >= 8
+    odd[unofficial] |= varied & (_decimals(own) < _decimals(genes)[alike].min(axis=1))
     return odd
 
 
@@ -166,7 +169,7 @@ def find_genes_among_columns(
     )
     is_gene, findings = np.ones(len(training.genes), bool), []
     for found, words, option in kinds:
-        if names := tuple(training.genes[at] for at in np.flatnonzero(found & ~kept)):
+        if names := tuple(training.genes[at] for at in np.flatnonzero(found & ~kept).tolist()):
             is_gene &= ~found | kept
             findings.append(
                 Finding(

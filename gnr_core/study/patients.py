@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from gnr_core.arrays import Ints
 from gnr_core.data.dataset import Dataset
@@ -95,21 +97,23 @@ def find_patients(
     ties["TCGA barcodes"] = list(map(tcga_patient, samples))
     if similarity:
         ties.update(_by_name(samples, similarity))
-        for name, cells in data.sheet.items() if column is None else ():
-            other = SheetColumn.of(name, [cells[row] for row in rows])
-            if name != named and _names_subjects(other, similarity):
+        columns = [SheetColumn.of(n, [cells[r] for r in rows]) for n, cells in data.sheet.items()]
+        for other in columns if column is None else ():
+            if (name := other.name) != named and _names_subjects(other, similarity):
                 ties[f"the column '{name}'"], named = (other.codes + 1).tolist(), named or name
     ties["identical values"] = _identical(data, rows)
 
     groups = {reason: _groups(keys) for reason, keys in ties.items()}
     if similarity:
         identified = bool(named) or all(ties["TCGA barcodes"])
-        groups["values far closer than any others"] = similarity.replicates(identified=identified)
+        close = similarity.replicates(identified=identified)
+        # Small batches that shift every gene lie close together too.
+        if not any(_are_batches(close, each) for each in columns if is_technical(each)):
+            groups["values far closer than any others"] = close
     patients, reasons = np.arange(len(rows)), []
     for reason, each in groups.items():
         before = len(np.unique(patients))
-        for members in each:
-            patients[np.isin(patients, patients[list(members)])] = patients[members[0]]
+        patients = _merged(patients, each)
         if len(np.unique(patients)) < before:
             reasons.append(reason)
     return Patients(np.unique(patients, return_inverse=True)[1], reasons, named)
@@ -121,6 +125,19 @@ def _groups(keys: Sequence[Hashable]) -> list[tuple[int, ...]]:
         if key:
             members.setdefault(key, []).append(sample)
     return [tuple(each) for each in members.values() if len(each) > 1]
+
+
+def _merged(patients: Ints, groups: Sequence[tuple[int, ...]]) -> Ints:
+    """Each group joins the patients of all its samples."""
+    links = np.array([(each[0], other) for each in groups for other in each], int).reshape(-1, 2)
+    graph = coo_array((np.ones(len(links)), tuple(patients[links].T)), (len(patients),) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1][patients], np.int64)
+
+
+def _are_batches(groups: Sequence[tuple[int, ...]], column: SheetColumn) -> bool:
+    merged = _merged(np.arange(len(column.codes)), groups)
+    n_cells = len(set(zip(merged.tolist(), column.codes.tolist(), strict=True)))
+    return n_cells <= 1.2 * min(len(column.levels), len(np.unique(merged)))
 
 
 def _identical(data: Dataset, rows: Ints) -> list[Hashable]:
@@ -138,7 +155,7 @@ def _paired_specimens(ids: Sequence[str], labels: Sequence[str | None]) -> list[
     """Where the closing letters give the class, as in 12T and 12N, the rest names the patient."""
     stems = [_CLOSING_LETTERS.sub("", each) for each in ids]
     endings = {
-        (each.removeprefix(stem), label)
+        (each.removeprefix(stem).strip("-_. ")[:1], label)
         for each, stem, label in zip(ids, stems, labels, strict=True)
         if each != stem
     }

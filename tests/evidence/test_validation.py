@@ -41,7 +41,7 @@ def test_patients_come_from_barcodes_twins_and_a_column():
     data.values[3] = data.values[2]
     names = ("TCGA-AB-1234-01A", "tcga.ab.1234.11A", *data.samples[2:])
     data = replace(data, samples=names, sheet={"Donor": ("", "", "", "x", "X ", "y", "", "")})
-    patients, reasons = find_patients(data, "donor")
+    patients, reasons, _ = find_patients(data, "donor")
     assert patients.tolist() == [0, 0, 1, 1, 1, 2, 3, 4]
     assert len(reasons) == 3
     with pytest.raises(InputError, match="Choose from: Donor"):
