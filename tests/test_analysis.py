@@ -73,7 +73,8 @@ def test_controls_and_constant_genes_are_never_chosen():
     data = replace(data, genes=("AFFX-1", *data.genes[1:]))
     result = analyse(data, quick(size=4, validate=False))
     assert set(result.panel) == {"G1", "G2", "G3", "G4"}
-    assert sum(note.endswith(": 1.") for note in result.notes) == 2
+    assert any(note.endswith("constant or empty: 1.") for note in result.notes)
+    assert any(each.names == ("AFFX-1",) for each in result.findings)
 
 
 @pytest.mark.parametrize("reports", [1, 3, 25, 40])

@@ -94,7 +94,7 @@ def _unlike_genes(values: Floats, unofficial: Bools, logged: bool) -> Bools:
     An official symbol can name a laboratory value too, as CRP does, but it takes more to show it.
     """
     (low, high), odd = extent(values), np.zeros(len(unofficial), bool)
-    reach = (high - low) * np.where(unofficial, 0.5, 2)
+    reach = (high - low) * np.where(unofficial, 1, 2)
     if logged:
         far = np.sum((values < low - reach) | (values > high + reach), axis=0)
         odd |= far > len(values) / 10

@@ -5,8 +5,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from gnr_core.arrays import Ints
 from gnr_core.data.dataset import Dataset
@@ -129,9 +127,12 @@ def _groups(keys: Sequence[Hashable]) -> list[tuple[int, ...]]:
 
 def _merged(patients: Ints, groups: Sequence[tuple[int, ...]]) -> Ints:
     """Each group joins the patients of all its samples."""
-    links = np.array([(each[0], other) for each in groups for other in each], int).reshape(-1, 2)
-    graph = coo_array((np.ones(len(links)), tuple(patients[links].T)), (len(patients),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][patients], np.int64)
+    patients = patients.copy()
+    for members in groups:
+        first, *others = patients[list(members)].tolist()
+        for other in set(others) - {first}:
+            patients[patients == other] = first
+    return patients
 
 
 def _are_batches(groups: Sequence[tuple[int, ...]], column: SheetColumn) -> bool:

@@ -29,8 +29,9 @@ def quantile(values: Floats, share: float, axis: int = 0) -> Floats:
 
 
 def bulk(values: Floats) -> tuple[float, float]:
-    """The range of ordinary values, which no one cell or column can stretch."""
-    low, high = (quantile(quantile(values, share), share) for share in (0.05, 0.95))
+    """The range of ordinary values, which no one cell, column or sample can stretch."""
+    tail = min(max(0.025, 1 / max(values.shape[1] - 1, 1)), 0.25)
+    low, high = (quantile(quantile(values, share, axis=1), 0.5) for share in (tail, 1 - tail))
     return float(low), float(high)
 
 
