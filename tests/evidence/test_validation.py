@@ -44,7 +44,7 @@ def test_patients_come_from_barcodes_twins_and_a_column():
     patients, reasons, _ = find_patients(data, "donor")
     assert patients.tolist() == [0, 0, 1, 1, 1, 2, 3, 4]
     assert len(reasons) == 3
-    with pytest.raises(InputError, match="Choose from: Donor"):
+    with pytest.raises(InputError, match="Choose from: 'Donor"):
         find_patients(data, "patient")
 
 
