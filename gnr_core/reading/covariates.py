@@ -1,7 +1,7 @@
 """Numbers that describe the samples, under names that the vocabulary does not know.
 
-People add such columns or rows before or after the genes, so only the two ends are judged. A class
-code that passed for a gene would make a perfect panel.
+People add such columns or rows before or after the genes, so only the two ends are judged. In the
+sheet they can serve as classes, patients or batches. The study check finds the other non-genes.
 """
 
 from collections.abc import Sequence
@@ -13,25 +13,17 @@ import numpy as np
 from gnr_core.arrays import Floats
 from gnr_core.phrases import listed
 from gnr_core.reading import vocabulary as words
-from gnr_core.reading.codes import HIGHEST_CODE
+from gnr_core.reading.homonyms import HIGHEST_CODE
 from gnr_core.reading.names import make_unique
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Matrix
 
-_FEWEST_GENES = 10
+_FEW_GENES = 10
 _MOST_AT_AN_END = 30
 
 
 def set_covariates_aside(matrix: Matrix, record: Record) -> Matrix:
-    """Odd values make a column a fact. An odd name alone is only reported."""
-    if len(matrix.genes) <= _FEWEST_GENES:
-        return matrix
-    found, doubtful = _odd_at_the_ends(matrix.genes, matrix.values)
-    if names := [matrix.genes[position] for position in doubtful]:
-        record.note(
-            f"Kept as genes, though not named like the others: {listed(names)}. "
-            "Choose to ignore any that is no gene."
-        )
+    found = _odd_at_the_ends(matrix.genes, matrix.values) if len(matrix.genes) > _FEW_GENES else []
     if not found:
         return matrix
     titles = [matrix.genes[position] or f"position {position + 1}" for position in found]
@@ -48,8 +40,8 @@ def set_covariates_aside(matrix: Matrix, record: Record) -> Matrix:
     )
 
 
-def _odd_at_the_ends(genes: Sequence[str], values: Floats) -> tuple[list[int], list[int]]:
-    """Positions that are unlike the middle in their values, and those that are only in name."""
+def _odd_at_the_ends(genes: Sequence[str], values: Floats) -> list[int]:
+    """Positions that are unlike the middle in their values, beyond any odd names."""
     positions, margin = range(len(genes)), min(len(genes) // 4, _MOST_AT_AN_END)
     middle = slice(margin, -margin, len(genes) // 500 + 1)
     names, usual = genes[middle], _measured(values[:: len(values) // 50 + 1, middle])
@@ -75,7 +67,7 @@ def _odd_at_the_ends(genes: Sequence[str], values: Floats) -> tuple[list[int], l
         for end in (positions[:margin], reversed(positions[-margin:]))
         for position in takewhile(lambda each: odd_name(each) or odd_values(each), end)
     )
-    return list(filter(odd_values, odd)), [position for position in odd if not odd_values(position)]
+    return list(filter(odd_values, odd))
 
 
 def _measured(values: Floats) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from gnr_core.arrays import Floats
 from gnr_core.reading import vocabulary as words
-from gnr_core.reading.codes import is_code, is_flat
 
 # The cells of the row or column at a position.
 CellsAt = Callable[[int], Sequence[str]]
 
+HIGHEST_CODE = 10
 _REACH = 10
 _FEWEST_GENES = 10
 
@@ -78,9 +78,16 @@ def _around(
 
 
 def _like_genes(values: Floats, neighbours: Sequence[Floats]) -> bool:
-    if not neighbours or (is_code(values) and not any(map(is_flat, neighbours))):
+    if not neighbours or (_n_codes(values) > 1 and not any(map(_n_codes, neighbours))):
         return False
-    return is_flat(values) or _equally_whole(values, neighbours)
+    return _n_codes(values) > 0 or _equally_whole(values, neighbours)
+
+
+def _n_codes(values: Floats) -> int:
+    """How many different values there are if they are up to three small, recurring whole ones."""
+    codes = np.unique(known := values[~np.isnan(values)])
+    small = not (codes % 1).any() and (np.abs(codes) <= HIGHEST_CODE).all()
+    return len(codes) if small and len(codes) <= min(3, len(known) / 2) else 0
 
 
 def _like_samples(values: Floats, neighbours: Sequence[Floats], *, fewest: int) -> bool:

@@ -56,10 +56,6 @@ def name_genes(names: Sequence[str], record: Record) -> list[str]:
         )
     if gaps := sorted({name for name in names if name and name.lower() in words.MISSING_VALUES}):
         record.note(f"Kept the genes named {listed(gaps)}, which may stand for a missing name.")
-    if controls := list(filter(words.SPIKE_IN.match, names)):
-        record.note(
-            f"Kept {counted(len(controls), 'spike-in or control probe')}: {listed(controls, 3)}."
-        )
     return _complete(names, "gene", record)
 
 

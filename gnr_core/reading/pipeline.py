@@ -9,7 +9,6 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed
 from gnr_core.reading import formats, layout, matching
-from gnr_core.reading.codes import set_class_codes_aside
 from gnr_core.reading.covariates import set_covariates_aside
 from gnr_core.reading.labels import find_labels, renamed, report
 from gnr_core.reading.matching import Joined
@@ -59,7 +58,6 @@ def read_files(source: Source, labels: Source | None, options: ReadOptions) -> R
     )
     dataset = _without_ignored(dataset, record)
     classes = renamed(dataset.labels, classes, record)
-    dataset = set_class_codes_aside(dataset, [list(dataset.labels), classes], record)
     if options.only:
         rows = rows_to_keep(dataset, classes, record)
         dataset, classes = dataset.take(rows), [classes[row] for row in rows]

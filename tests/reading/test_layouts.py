@@ -107,7 +107,6 @@ def test_covariates_are_facts_and_an_oddly_named_gene_is_kept():
     data = load(LEVELS.assign(**more, label=CODES).to_csv())
     assert (list(data.genes), set(data.sheet)) == ([*GENES, "Metazoa_SRP"], {"YRS", "PSA level"})
     assert data.sheet["YRS"][0] == "50"
-    assert any("not named like the others: 'Metazoa_SRP'" in note for note in data.notes)
 
 
 def test_a_gene_with_few_counts_stays_a_gene():

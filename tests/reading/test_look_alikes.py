@@ -1,4 +1,4 @@
-"""Codes that look like genes, genes that look like headings, and columns that look like classes."""
+"""Genes that look like headings, and columns that look like classes."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ GENES = [f"KRT{number}" for number in range(1, 41)]
 SAMPLES = [f"P{number}" for number in range(12)]
 LEVELS = pd.DataFrame(np.random.default_rng(0).normal(8, 1, (12, 40)).round(3), SAMPLES, GENES)
 COUNTS = (2**LEVELS).astype(int)
-SPARSE = COUNTS.assign(**{gene: np.eye(12, dtype=int)[n] for n, gene in enumerate(GENES[28:38])})
 HALVES, RARE = [0, 1] * 6, [1] * 3 + [0] * 9
 BOTH_WAYS = pytest.mark.parametrize("turn", [lambda table: table, lambda t: t.astype(object).T])
 
@@ -28,39 +27,6 @@ def classes_of(codes):
 
 def noted(data, *parts):
     return any(all(part in note for part in parts) for note in data.notes)
-
-
-@BOTH_WAYS
-@pytest.mark.parametrize("first", [False, True])
-@pytest.mark.parametrize(
-    ("genes", "name", "codes"),
-    [
-        (COUNTS, "ER", HALVES),
-        (SPARSE, "MSI", HALVES),
-        (COUNTS, "PAM", [1, 2, 3, 4] * 3),
-        (LEVELS, "METASTASIS", RARE),
-        (LEVELS.iloc[:, :8], "tumor", HALVES),
-        (LEVELS.iloc[:, :2], "V3", [-1, 1] * 6),
-    ],
-)
-def test_a_code_for_the_classes_is_no_gene(genes, name, codes, first, turn):
-    table = genes.copy()
-    table.insert(0 if first else genes.shape[1], name, codes)
-    data = load(turn(table).to_csv(), classes_of(codes))
-    assert data.X.equals(genes.astype(float))
-    assert data.sheet[name] == tuple(map(str, codes))
-
-
-def test_other_codes_are_reported_and_hide_no_code_for_the_classes():
-    data = load(COUNTS.assign(ER=HALVES, MSI=RARE, PSA=COUNTS.KRT1).to_csv(), classes_of(HALVES))
-    assert (data.genes[-3:], list(data.sheet)) == (("KRT40", "MSI", "PSA"), ["ER"])
-    assert noted(data, "look like codes: 'MSI'.")
-
-
-@pytest.mark.parametrize(("codes", "reported"), [(HALVES, False), (RARE, True)])
-def test_a_barely_expressed_gene_among_others_stays(codes, reported):
-    data = load(SPARSE.assign(ZYX=RARE).to_csv(), classes_of(codes))
-    assert (data.genes[-1], noted(data, "look like codes")) == ("ZYX", reported)
 
 
 @pytest.mark.parametrize("decoy", [{"label": [f"lib {s}" for s in SAMPLES]}, {"target": "polyA"}])
