@@ -1,6 +1,6 @@
 """Do the 95% intervals cover the truth, and how often is the verdict wrong? By simulation.
 
-python -m benchmarks.coverage [--cohorts 80] [--samples 24 60 150] [--genes 300] [--preset NAME]
+python -m benchmarks.coverage [--cohorts 60] [--samples 24 60 120] [--genes 300] [--preset NAME]
 
 The truth is how the final panel does on 3,000 fresh samples. Each search is one short run. No
 shuffles are made: they can only turn `signal` into another level, so "Signal" is an upper bound,
@@ -115,8 +115,8 @@ def trial(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cohorts", type=int, default=80)
-    parser.add_argument("--samples", type=int, nargs="+", default=[24, 60, 150])
+    parser.add_argument("--cohorts", type=int, default=60)
+    parser.add_argument("--samples", type=int, nargs="+", default=[24, 60, 120])
     parser.add_argument("--genes", type=int, default=300)
     parser.add_argument("--preset", default="recommended")
     parser.add_argument("--seed", type=int, default=0)

@@ -6,6 +6,7 @@ from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.wording import headline, search_score
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.results import (
+    offer_resume,
     show_evidence,
     show_scores,
     show_settings,
@@ -22,6 +23,7 @@ st.title("Results", anchor=False)
 result = need_result(need_job(current_visitor()))
 show_subject(result)
 show_verdict(result)
+offer_resume(result)
 show_scores([headline(result), search_score(result)], widths=(3, 2))
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Panel:** {gene_list(result.panel)}", width="stretch")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gnr_ui.server.session import current_visitor
-from gnr_ui.views.results import show_verdict
+from gnr_ui.views.results import offer_resume, show_verdict
 from gnr_ui.views.run import finished_searches, follow, show_replay, show_searches
 from gnr_ui.widgets.display import duration, gene_list
 from gnr_ui.widgets.guards import need_job, need_result
@@ -20,6 +20,7 @@ snapshot = finished_searches(job, result)
 seconds = result.timing.search_seconds + result.timing.evidence_seconds
 st.caption(f"{'Stopped' if result.stopped else 'Finished'} after {duration(seconds)}.")
 show_verdict(result)
+offer_resume(result)
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Best panel:** {gene_list(result.panel)}", width="stretch")
     button_to("results", "See the results")

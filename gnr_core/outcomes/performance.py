@@ -88,6 +88,12 @@ def wilson(rate: float, count: float, spread: Spread = INDEPENDENT) -> Interval:
     return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
 
 
+def area_spread(spread: Spread) -> Spread:
+    """An area gains more than a rate does from more training samples, so above it any allowance
+    counts twice."""
+    return spread[0], 2 * spread[1] - 1
+
+
 def auc_interval(auc: float, y: Ints, patients: Ints, spread: Spread = INDEPENDENT) -> Interval:
     """The 95% interval of the classes' mean AUC, each against the rest.
 
@@ -106,7 +112,8 @@ def auc_interval(auc: float, y: Ints, patients: Ints, spread: Spread = INDEPENDE
     per_pair = np.mean(1 / (own * rest)) + shared * np.mean(((own + rest) / 2 - 1) / (own * rest))
     # Probabilities add up to 1, so one class's area tells nothing that the others' do not.
     variance = areas * (1 - areas) * per_pair / (len(own) - 1)
-    inside = areas[np.square(areas - auc) <= _Z**2 * variance * np.where(areas < auc, *spread)]
+    variance *= np.where(areas < auc, *area_spread(spread))
+    inside = areas[np.square(areas - auc) <= _Z**2 * variance]
     return float(inside.min()), float(inside.max())
 
 

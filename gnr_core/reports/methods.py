@@ -7,6 +7,7 @@ from gnr_core.config.catalogue import ALGORITHMS, CHOICES, INNER_FOLDS, LOGISTIC
 from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
 from gnr_core.models.moments import SOFT_LIMIT
+from gnr_core.outcomes.performance import area_spread
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports.study_check import artefact_checks, finding_checks
 from gnr_core.reports.wording import sentences
@@ -221,15 +222,17 @@ class Methods:
         result = self._result
         if result.held_out:
             wilson = f"95% Wilson intervals {self._cite('wilson')}"
+            upper = f"{SPREAD[1]:g} for the upper"
             if result.format_version > 1:
                 area = f"Newcombe's score interval {self._cite('newcombe')}"
+                upper += f" ({area_spread(SPREAD)[1]:g} for the area)"
             else:
                 area = "the same"
             yield (
                 f"Balanced accuracy, sensitivity and specificity are given with {wilson}, and the "
                 f"area under the ROC curve with {area}, on the effective number of patients. Their "
-                f"variance was multiplied by {SPREAD[0]:g} for the lower end and {SPREAD[1]:g} for "
-                "the upper, as folds share training samples and have fewer than the final model. "
+                f"variance was multiplied by {SPREAD[0]:g} for the lower end and {upper}, "
+                "as folds share training samples and have fewer than the final model. "
                 "Calibration was assessed by a reliability plot and the Brier score."
             )
         if result.baselines:

@@ -1,11 +1,13 @@
 """The parts of a result that pages show."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
 
 from gnr_core.config.catalogue import PRESETS
+from gnr_core.errors import InputError
 from gnr_core.phrases import first_few
 from gnr_core.reports import wording
 from gnr_core.reports.evidence_sections import Topic
@@ -16,14 +18,44 @@ from gnr_core.reports.spreadsheets import table_csv
 from gnr_core.reports.study_check import study_checks
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
-from gnr_ui.widgets.display import plain, show_chart
+from gnr_core.storage.workspace import SavedRun
+from gnr_ui.server.session import current_visitor, run_in_tab
+from gnr_ui.server.visitors import REGISTRY
+from gnr_ui.widgets.display import plain, show_chart, show_problem
+from gnr_ui.widgets.links import go_to
 
 _BOXES = {"green": "success", "orange": "warning", "red": "error", "blue": "info"}
 _MOST_CLASSES_ABREAST = 5  # With more, a figure needs the page's whole width.
 
 
 def show_subject(result: Result) -> None:
-    st.caption(plain(wording.subject(result)))
+    """With the run's own name, if it was given one."""
+    run = saved_run()
+    name = run.card().name if run else result.cohort.source
+    named = f"**{plain(name)}** · " if name != result.cohort.source else ""
+    st.caption(named + plain(wording.subject(result)))
+
+
+def saved_run() -> SavedRun | None:
+    """This tab's run, unless another tab has deleted it."""
+    with suppress(InputError):
+        return current_visitor().workspace.run(run_in_tab() or "")
+    return None
+
+
+def offer_resume(result: Result) -> None:
+    if not (result.stopped and (run := saved_run())):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button("Resume", type="primary", icon=":material/play_arrow:")
+        st.caption(plain(" ".join(run.resume_notes()) or "What has been finished is kept."))
+    if clicked:
+        try:
+            REGISTRY.resume(current_visitor(), run)
+        except (InputError, OSError) as problem:
+            show_problem(problem)
+        else:
+            go_to("run")
 
 
 def show_verdict(result: Result) -> None:
