@@ -4,15 +4,17 @@ Each data set is split in two: a 10-gene panel is found in two thirds and applie
 is and on other scales. None of these data sets holds a sample of the cohorts in cohorts.py.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.measuring import command_line, load, print_header, print_row
 from gnr_core import Dataset, InputError, Settings, analyse, predict
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Bools, Floats
 from gnr_core.models.model import PanelModel
+from gnr_core.prediction import Prediction
 from gnr_core.prediction.measurements import on_training_scale, values_of
 
 FILES = (
@@ -68,7 +70,48 @@ def caught(model: PanelModel, data: Dataset, change: Change) -> str:
         prediction = predict(model, changed)
     except InputError:
         return f"{alone:.0%}, refused"
-    return f"{alone:.0%}, flagged {np.mean(prediction.unlike | prediction.off_scale):.0%}"
+    return f"{alone:.0%}, flagged {doubted(prediction).mean():.0%}"
+
+
+def doubted(prediction: Prediction) -> Bools:
+    return prediction.unlike | prediction.shifted | prediction.off_scale
+
+
+def silently_turned(model: PanelModel, data: Dataset) -> int:
+    """Calls that change with no flag when the panel's values are all doubled, or all halved."""
+    turned = 0
+    for step in (1, -1):
+        values = data.values + step if model.transform.kind == "none" else data.values * 2.0**step
+        with suppress(InputError):
+            after = predict(model, replace(data, values=values))
+            turned += int(
+                np.sum((np.array(predict(model, data).calls) != after.calls) & ~doubted(after))
+            )
+    return turned
+
+
+def one_by_one(data: Dataset) -> Iterator[Dataset]:
+    return (data.take([row]) for row in range(data.n_samples))
+
+
+def flagged_as_shifted(model: PanelModel, files: Iterable[Dataset]) -> int:
+    count = 0
+    for data in files:
+        with suppress(InputError):
+            count += int(predict(model, data).shifted.sum())
+    return count
+
+
+def replicates_found(model: PanelModel, learn: Dataset) -> str:
+    """Training samples under new names, with noise of half each gene's spread within a class."""
+    logged = model.transform.kind == "none"
+    logs = learn.values if logged else np.log(np.abs(learn.values) + 1)
+    spread = np.mean([np.nanstd(logs[learn.y == name], axis=0) for name in learn.classes], axis=0)
+    noise = np.random.default_rng(0).normal(size=logs.shape) * spread / 2
+    values = learn.values + noise if logged else learn.values * np.exp(noise)
+    names = tuple(f"again {row}" for row in range(learn.n_samples))
+    found = predict(model, replace(learn, values=values, samples=names, sheet={})).in_training
+    return f"{found.sum()} of {len(found)}"
 
 
 def unseen_classes(data: Dataset, size: int) -> Iterator[tuple[int, int]]:
@@ -92,6 +135,7 @@ def main() -> None:
     print_header(
         "Data", "New", "Off scale", "Unlike", "Other scales", "Panel alone", "Unseen class"
     )
+    rows = []
     for name in arguments.files:
         data = load(arguments.data, name)
         learn, test = split(data)
@@ -99,8 +143,17 @@ def main() -> None:
         same, others = predict(model, test), changes(model)
         whole = "; ".join(f"{how}: {caught(model, test, f)}" for how, f in others.items())
         alone = unseen = ""
+        shifts: list[object] = [""] * 5
         if not model.transform.needs_library:
             few = panel_only(model, test)
+            by_class = [few.take(np.flatnonzero(few.y == each).tolist()) for each in few.classes]
+            shifts = [
+                flagged_as_shifted(model, each) for each in ([few], by_class, one_by_one(few))
+            ]
+            shifts += [
+                silently_turned(model, few),
+                sum(silently_turned(model, each) for each in one_by_one(few)),
+            ]
             others = {"same": np.copy} | others
             alone = "; ".join(f"{how}: {caught(model, few, f)}" for how, f in others.items())
         if len(data.classes) > 2:
@@ -108,6 +161,16 @@ def main() -> None:
         print_row(
             name, test.n_samples, same.off_scale.sum(), same.unlike.sum(), whole, alone, unseen
         )
+        nameless = replace(
+            test, samples=tuple(f"new {row}" for row in range(test.n_samples)), sheet={}
+        )
+        strangers = predict(model, nameless).in_training.sum()
+        rows.append((name, same.shifted.sum(), *shifts, replicates_found(model, learn), strangers))
+    alarms = ("Shifted: all genes", "Panel alone", "One class a file", "One sample a file")
+    turned = ("Twofold: turned unflagged", "One sample a file")
+    print_header("Data", *alarms, *turned, "Replicates found", "Others taken for one")
+    for row in rows:
+        print_row(*row)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def outcome(training: Dataset, test: Dataset, crossing: bool, seed: int) -> Sequ
     if not (validation := found.validation):
         raise SystemExit(" ".join(found.notes))
     known = np.isin(test.y, model.classes)
-    flagged = found.unlike | found.off_scale
+    flagged = found.unlike | found.shifted | found.off_scale
     return (
         f"{validation.n_right} of {known.sum()}",
         "{:.1%} ({:.0%} to {:.0%})".format(validation.balanced_accuracy, *validation.interval),
