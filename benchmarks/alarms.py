@@ -15,7 +15,7 @@ from gnr_core import Dataset, InputError, Settings, analyse, predict
 from gnr_core.arrays import Bools, Floats
 from gnr_core.models.model import PanelModel
 from gnr_core.prediction import Prediction
-from gnr_core.prediction.measurements import on_training_scale, values_of
+from gnr_core.prediction.assays import values_of
 
 FILES = (
     "Colon",
@@ -63,14 +63,13 @@ def panel_only(model: PanelModel, data: Dataset) -> Dataset:
 
 
 def caught(model: PanelModel, data: Dataset, change: Change) -> str:
-    """The share of samples that get no call, and the share that get none or are flagged."""
+    """Whether the file is refused, or else the share of samples with a flag or no call."""
     changed = replace(data, values=change(data.values))
-    alone = on_training_scale(model, changed).off_scale.mean()
     try:
         prediction = predict(model, changed)
     except InputError:
-        return f"{alone:.0%}, refused"
-    return f"{alone:.0%}, flagged {doubted(prediction).mean():.0%}"
+        return "refused"
+    return f"flagged {doubted(prediction).mean():.0%}"
 
 
 def doubted(prediction: Prediction) -> Bools:
@@ -144,7 +143,7 @@ def main() -> None:
         whole = "; ".join(f"{how}: {caught(model, test, f)}" for how, f in others.items())
         alone = unseen = ""
         shifts: list[object] = [""] * 5
-        if not model.transform.needs_library:
+        if not (model.transform.needs_library or model.transform.levelling):
             few = panel_only(model, test)
             by_class = [few.take(np.flatnonzero(few.y == each).tolist()) for each in few.classes]
             shifts = [

@@ -31,7 +31,8 @@ def outcome(training: Dataset, test: Dataset, crossing: bool, seed: int) -> Sequ
     known = np.isin(test.y, model.classes)
     flagged = found.unlike | found.shifted | found.off_scale
     return (
-        f"{validation.n_right} of {known.sum()}",
+        f"{np.sum(test.y[known] == np.array(found.calls)[known])} of {known.sum()}",
+        found.in_training.sum(),
         "{:.1%} ({:.0%} to {:.0%})".format(validation.balanced_accuracy, *validation.interval),
         found.calls.count(None),
         f"{flagged[known].sum()} of {known.sum()}",
@@ -44,7 +45,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1, help="how many, from the default of 0 up")
     arguments = parser.parse_args()
     flags = ("Flagged, known class", "Flagged, other class")
-    print_header("Test cohort", "Seed", "Correct", "Balanced accuracy", "No call", *flags)
+    figures = ("Correct", "In training", "Balanced accuracy", "No call")
+    print_header("Test cohort", "Seed", *figures, *flags)
     for training_name, test_name, crossing in PAIRS:
         training, test = load(arguments.data, training_name), load(arguments.data, test_name)
         for seed in range(arguments.seeds):

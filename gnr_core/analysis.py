@@ -162,7 +162,6 @@ class Analysis:
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
         batches = self.study.batches
-        model = with_profile(found.model, self.training, self.data.samples)
         return Result(
             panel=found.best.panel,
             search_score=found.best.search_score,
@@ -178,7 +177,7 @@ class Analysis:
             | {package: version(package) for package in _PACKAGES},
             batches=tabulate_batches(batches, self.training) if batches else None,
             runs=found.runs,
-            model=replace(model, cleaning=self.study.cleaning),
+            model=with_profile(found.model, self.study),
             cohort=self._cohort(found.model),
         )
 

@@ -22,12 +22,12 @@ from sklearn.utils.validation import (
 from gnr_core.arrays import Floats
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.prediction.measurements import on_training_scale
 from gnr_core.prediction.profile import with_profile
 from gnr_core.prediction.screening import Screening, screen
 from gnr_core.search.discovery import discover
+from gnr_core.study import check_study
 
 _MOST_UNLIKE = 0.25  # A few in a hundred are unlike their class by chance, and so in most folds.
 
@@ -39,7 +39,7 @@ class DoubtfulCallWarning(UserWarning):
 class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Find a small gene panel and classify with it.
 
-    Preprocessing, filter and search all happen inside `fit`, so `cross_val_score` on this
+    The study check, preprocessing and search all happen inside `fit`, so `cross_val_score` on this
     estimator is a nested estimate. New samples get the checks of `gnr_core.predict`: what that
     refuses raises `InputError`, and rows that it would not call, or finds shifted, are named in a
     `DoubtfulCallWarning`.
@@ -64,6 +64,8 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The panel's column positions.
     search_score_ : float
         Accuracy on the samples that chose the panel. It is no estimate for new samples.
+    findings_ : tuple of Finding
+        What the study check saw and did.
     model_ : PanelModel
     """
 
@@ -98,15 +100,16 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise InputError("y holds one class or none, and a panel needs at least two.")
 
-        names = names or [f"x{i}" for i in range(values.shape[1])]
-        source = f"X (n_features={len(names)})"
-        training = Training(
-            values, rows, codes, tuple(names), tuple(map(str, self.classes_)), source, rows
-        )
-        settings = self._settings(len(names))
-        found = discover(training, settings, [settings.seed])
-        self.model_ = with_profile(found.model, training, _row_names(X, len(values)))
-        self._genes = training.genes
+        texts = np.full(len(values), None)
+        texts[rows] = np.array(list(map(str, self.classes_)), object)[codes]
+        self._genes = tuple(names or (f"x{i}" for i in range(values.shape[1])))
+        data = self._dataset(X, values, tuple(texts), f"X (n_features={len(self._genes)})")
+        settings = self._settings(data.n_genes)
+        study = check_study(data, settings, ask=False)
+        found = discover(study.training, settings, [settings.seed])
+        self.model_, self.findings_ = with_profile(found.model, study), study.findings
+        # The model sorts its classes as text, in which 10 comes before 2.
+        self._order = np.array([found.model.classes.index(str(each)) for each in self.classes_])
         self.genes_ = list(found.model.genes)
         self.columns_ = np.array(found.model.columns)
         self.search_score_ = found.best.search_score
@@ -118,24 +121,32 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A row that cannot be called gets the same probability for every class.
         """
         found = self._screen(X)
-        return np.where(found.called[:, None], found.probabilities, 1 / len(self.classes_))
+        even = 1 / len(self.classes_)
+        return np.where(found.called[:, None], found.probabilities[:, self._order], even)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's class. For a row that the warning says has no call, it is a guess."""
         probabilities = self._screen(X).probabilities
-        return np.asarray(self.classes_[self.model_.decide(probabilities)])
+        return np.asarray(self.classes_[self._order.argsort()][self.model_.decide(probabilities)])
 
     def _screen(self, X: ArrayLike) -> Screening:
         check_is_fitted(self, "model_")
         values = self._values(X, reset=False)
-        rows, unknown = _row_names(X, len(values)), (None,) * len(values)
-        data = Dataset(values=values, samples=rows, genes=self._genes, labels=unknown, source="X")
+        data = self._dataset(X, values, (None,) * len(values), "X")
         found = screen(self.model_, data, on_training_scale(self.model_, data))
         many_unlike = [found.unlike] if found.unlike.rows.mean() > _MOST_UNLIKE else []
         for concern in (*found.withheld, found.shifted, *many_unlike):
             if concern.rows.any():
-                warnings.warn(concern.sentence(rows), DoubtfulCallWarning, stacklevel=3)
+                warnings.warn(concern.sentence(data.samples), DoubtfulCallWarning, stacklevel=3)
         return found
+
+    def _dataset(
+        self, X: ArrayLike, values: Floats, labels: tuple[str | None, ...], source: str
+    ) -> Dataset:
+        rows = tuple(f"row{row}" for row in range(len(values)))
+        if isinstance(X, pd.DataFrame) and (names := X.index.map(str)).is_unique:
+            rows = tuple(names)
+        return Dataset(values=values, samples=rows, genes=self._genes, labels=labels, source=source)
 
     def _settings(self, n_columns: int) -> Settings:
         seed = self.random_state
@@ -162,9 +173,3 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _row_names(X: ArrayLike, n_rows: int) -> tuple[str, ...]:
-    if isinstance(X, pd.DataFrame) and (names := X.index.map(str)).is_unique:
-        return tuple(names)
-    return tuple(f"row {row}" for row in range(n_rows))

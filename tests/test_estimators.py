@@ -7,8 +7,9 @@ from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gnr_core import PanelClassifier, Settings, analyse
+from gnr_core import InputError, PanelClassifier, Settings, analyse
 from gnr_core.estimators import DoubtfulCallWarning
+from tests.prediction.cohorts import cohort
 from tests.synthetic import planted
 
 SMALL = {"runs": 1, "population": 20, "generations": 3}
@@ -75,3 +76,38 @@ def test_numbers_serve_as_gene_names_and_as_classes_with_gaps():
         model.fit(X.set_axis(["x"] * 60, axis=1), y)
     with pytest.raises(ValueError, match="'groups'"):
         PanelClassifier(options={"groups": "patient"}).fit(X, y)
+
+
+def test_new_rows_get_the_checks_of_predict():
+    old, new = cohort(1), cohort(2)
+    model = PanelClassifier(random_state=0).fit(old.X, old.y)
+    assert model.score(new.X, new.y) > 0.9
+    with pytest.raises(InputError, match="another scale"):
+        model.predict(2**new.X)
+    X = new.X.copy()
+    X.iloc[3] = np.nan
+    with pytest.warns(DoubtfulCallWarning, match="No call.*'lab2-S3'"):
+        assert model.predict_proba(X)[3] == pytest.approx([1 / 3] * 3)
+    X = new.X.copy()
+    X[model.genes_] += 0.5
+    with pytest.warns(DoubtfulCallWarning) as caught:
+        model.predict(X)
+    assert "all higher" in str(caught[0].message)
+
+
+def test_fit_checks_the_study_as_the_analysis_does():
+    data = cohort(1)
+    data.values[data.y == "A"] += 1
+    data.values[::7, 3] = -999
+    model = PanelClassifier(random_state=3).fit(data.X, data.y)
+    result = analyse(data, Settings(seed=3, validate=False), jobs=1)
+    assert model.model_.transform.levelling and model.model_.cleaning.codes == (-999,)
+    assert (model.genes_, model.findings_) == (list(result.panel), result.findings)
+
+
+def test_numbered_classes_keep_their_own_order():
+    data = planted(60, 40, 3, effect=6)
+    y = np.array([{"A": 10, "B": 2, "C": 3}[label] for label in data.labels])
+    model = PanelClassifier(3, random_state=0).fit(data.values, y)
+    assert np.array_equal(model.predict(data.values), y)
+    assert np.array_equal(model.classes_[model.predict_proba(data.values).argmax(axis=1)], y)

@@ -101,3 +101,4 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     gene_order: bytes
     correlation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.15
     sketches: Sketches = Sketches()
+    patient_column: str | None = None

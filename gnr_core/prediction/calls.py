@@ -9,14 +9,14 @@ import pandas as pd
 
 from gnr_core.arrays import Bools, Floats
 from gnr_core.data.dataset import Dataset
-from gnr_core.models.model import PanelModel
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import counted, listed
 from gnr_core.prediction.external import ExternalValidation, validate
 from gnr_core.prediction.measurements import on_training_scale, standardised, training_mix
 from gnr_core.prediction.overlap import find_training_samples
 from gnr_core.prediction.prevalence import at_prevalence, known_classes, training_shares
 from gnr_core.prediction.screening import Concern, flags_of, screen
-from gnr_core.study.patients import find_patients
+from gnr_core.study.patients import find_patients, patient_column
 
 _FIRST_COLUMNS = ("sample", "predicted")
 _MOST_MOVED = 0.2  # Of a standardised cohort, that would have to change class to match training.
@@ -114,11 +114,13 @@ def predict(
     """
     measured = (standardised if standardise_cohort else on_training_scale)(model, data)
     found = screen(model, data, measured)
-    called, patients = found.called, find_patients(data, groups)[0]
+    if groups is None and profile_of(model).patient_column in data.sheet:
+        groups = profile_of(model).patient_column
+    called, patients = found.called, find_patients(data, groups).codes
     own = np.where(called[:, None], found.probabilities, np.nan)
     codes = np.where(called, model.decide(found.probabilities), -1)
     probabilities, assumption = at_prevalence(own, model, prevalence)
-    in_training, namesakes = find_training_samples(model, data, measured, [()] * data.n_samples)
+    in_training, namesakes = find_training_samples(model, measured, patient_column(data, groups))
     in_training = np.isin(patients, patients[in_training])
     validation, notes = validate(
         model,
@@ -129,6 +131,12 @@ def predict(
         unlike=found.unlike.rows | found.off_scale,
     )
     concerns = [*found.withheld, *_on_verdict(model, called)]
+    if validation and validation.performance and validation.interval[1] < 1 / len(model.classes):
+        warning = (
+            "The calls agree with the known classes less than guessing would. Either the classes "
+            "are swapped or the values run the other way, as Ct does, so trust no call"
+        )
+        concerns.append(Concern(called, "worse than guessing in this cohort", warning))
     if standardise_cohort:
         assumption += (
             f", and that the cohort, which was standardised, is mixed as in training "

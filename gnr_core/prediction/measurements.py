@@ -1,6 +1,5 @@
 """From a new matrix to the panel's transformed values, and whether they can be trusted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -15,15 +14,19 @@ from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Library
 from gnr_core.phrases import listed, quoted
 from gnr_core.prediction import shift_checks
+from gnr_core.prediction.assays import (
+    ANOTHER_PLATFORM,
+    LEAST_COHORT,
+    cleaned_as_in_training,
+    cleaned_by_itself,
+    values_of,
+)
 from gnr_core.prediction.copies import check_copies
 from gnr_core.prediction.library import library_genes
+from gnr_core.preprocessing.references import Levelling, choose_levelling
 from gnr_core.preprocessing.transforms import Transform, choose_transform
+from gnr_core.study.assay import LEAST_GENES
 
-LEAST_COHORT = 10
-ANOTHER_PLATFORM = (
-    f"Samples from another platform can be standardised, but only if there are {LEAST_COHORT} or "
-    "more and their classes are mixed about as in training."
-)
 _MOST_LOST_READS = 0.05  # This moves log2 counts per million by 0.07.
 _LEAST_LIBRARY_GENES = 500
 
@@ -33,6 +36,8 @@ class Measurements:
     """
     Attributes
     ----------
+    cleaned
+        The data as expression, before any transform.
     panel : (n_samples, n_panel_genes)
         On the model's transformed scale, with NaN for gaps.
     sketched : (n_samples, n_sketched_genes)
@@ -41,11 +46,12 @@ class Measurements:
         Of the panel, then of the reference genes.
     off_scale : (n_samples,)
     short_library : (n_samples,)
-        Too many of the genes that make up the library size have no value.
+        Too many of the genes that make up the library size, or show the level, have no value.
     scale_known
         Other genes than the panel's vouch for the scale, or it does not matter.
     """
 
+    cleaned: Dataset
     panel: Floats
     sketched: Floats
     gaps: Bools
@@ -53,12 +59,6 @@ class Measurements:
     short_library: Bools
     scale_known: bool
     notes: tuple[str, ...]
-
-
-def values_of(genes: Sequence[str], data: Dataset) -> Floats:
-    """Samples by these genes, with NaN for a gene that the data lacks."""
-    columns = locate_genes(genes, data.genes)
-    return np.where(columns >= 0, np.take(data.values, columns, axis=1), np.nan)
 
 
 def _require_genes(model: PanelModel, data: Dataset) -> list[str]:
@@ -93,6 +93,7 @@ def _require_genes(model: PanelModel, data: Dataset) -> list[str]:
 def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
     """Each sample by itself, through the model's own transform."""
     notes = _require_genes(model, data)
+    data = cleaned_as_in_training(model, data)
     profile, transform = profile_of(model), _relocated(model.transform, data)
     short_library = np.zeros(data.n_samples, bool)
     if profile.library:
@@ -100,6 +101,10 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
         notes += on_library
         parts = (data.values[part].take(columns, axis=1) for part in slices(*data.values.shape))
         factors = np.concatenate([transform.sample_factors(part) for part in parts])
+    elif levelling := transform.levelling:
+        own = values_of(levelling.genes, data)
+        short_library = _lacks_level(levelling, own, data)
+        factors = levelling.from_own(own) / transform.scale
     else:
         factors = transform.sample_factors(data.values)
     raw = values_of(model.genes, data)
@@ -111,13 +116,13 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
         strain = shift_checks.landmark_strain(others, factors, landmarks, transform)
     if (unchecked := np.isnan(strain)).any():
         by_panel = shift_checks.panel_strain(panel, profile)
-        if not (profile.library or transform.references) and len(model.genes) >= 3:
+        if not (profile.library or transform.normaliser) and len(model.genes) >= 3:
             by_panel = np.maximum(by_panel, shift_checks.size_strain(raw, *profile.sizes))
         if transform.references and not transform.references.logged:
             measured = values_of(model.measured_genes, data)
             by_panel = np.maximum(by_panel, shift_checks.logarithm_strain(measured, panel, profile))
         strain[unchecked] = by_panel[unchecked]
-    if unchecked.all() and not transform.references:
+    if unchecked.all() and not transform.normaliser:
         notes.append(
             "With so few genes beside the panel, only a gross change of scale can be noticed. Make "
             "sure that the samples were measured and normalised as the training samples were."
@@ -128,7 +133,7 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
     gaps = _gaps(raw, transform, data)
     sketched = transform.apply(values_of(profile.sketches.genes, data), factors)
     known = not unchecked.all()
-    return Measurements(panel, sketched, gaps, off_scale, short_library, known, tuple(notes))
+    return Measurements(data, panel, sketched, gaps, off_scale, short_library, known, tuple(notes))
 
 
 def standardised(model: PanelModel, data: Dataset) -> Measurements:
@@ -142,14 +147,18 @@ def standardised(model: PanelModel, data: Dataset) -> Measurements:
             "Add samples of every class, or give values in the training data's units.",
             "standardise_cohort",
         )
+    data, scale, on_assay = cleaned_by_itself(model, data)
     rows = np.arange(data.n_samples)
-    cohort = Training(data.values, rows, 0 * rows, data.genes, (), data.source, rows)
+    cohort = Training(data.values, rows, 0 * rows, data.genes, (), data.source, rows, scale)
     transform = choose_transform(cohort)
     if transform.needs_library and data.n_genes < _LEAST_LIBRARY_GENES:
         transform = choose_transform(cohort, "arcsinh")
     if references := _relocated(model.transform, data).references:
         references = references.relevelled(data.values, logged=transform.kind == "none")
         transform = msgspec.structs.replace(transform, references=references)
+    elif (model.transform.levelling or scale.assay == "ct") and data.n_genes >= LEAST_GENES:
+        levelling = choose_levelling(cohort, scale, per_million=transform.needs_library)
+        transform = msgspec.structs.replace(transform, levelling=levelling)
     raw, factors = values_of(model.genes, data), transform.sample_factors(data.values)
     panel = transform.apply(raw.copy(), factors)
     deviations = np.nanstd(panel, axis=0)
@@ -161,14 +170,14 @@ def standardised(model: PanelModel, data: Dataset) -> Measurements:
     scores = (panel - np.nanmean(panel, axis=0)) / deviations
     notes.append(
         f"Each gene was standardised within these {data.n_samples} samples, so each call depends "
-        "on the others."
+        f"on the others. {on_assay}"
     )
     profile, none = profile_of(model), np.zeros(len(rows), bool)
     panel = scores * profile.deviations + model.scaling.means
     others = transform.apply(values_of(profile.sketches.genes, data), factors)
     means = shift_checks.mean_known(others.T)
     sketched, gaps = others - means + profile.sketches.means, _gaps(raw, transform, data)
-    return Measurements(panel, sketched, gaps, none, none, True, tuple(notes))
+    return Measurements(data, panel, sketched, gaps, none, none, True, tuple(notes))
 
 
 def training_mix(model: PanelModel) -> str:
@@ -189,6 +198,18 @@ def _gaps(raw: Floats, transform: Transform, data: Dataset) -> Bools:
     if transform.references:
         raw = np.hstack([raw, transform.references.shortfalls(data.values)])
     return np.isnan(raw)
+
+
+def _lacks_level(levelling: Levelling, values: Floats, data: Dataset) -> Bools:
+    n_valued = np.isfinite(values).sum(axis=1)
+    if (short := n_valued < len(levelling.genes) / 2).all():
+        raise InputError(
+            f"This model brings each sample to one level, by the median of {len(levelling.genes)} "
+            f"genes such as {listed(levelling.genes[:3])}. {data.source} has values for "
+            f"{n_valued.max()} of them, and needs half. Give all genes. To measure the panel "
+            "alone, find it again with reference genes."
+        )
+    return np.asarray(short)
 
 
 def _library_columns(library: Library, data: Dataset) -> tuple[Ints, Bools, list[str]]:

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats
-from gnr_core.data.dataset import Dataset
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Sketches
-from gnr_core.prediction.measurements import Measurements, values_of
+from gnr_core.prediction.assays import values_of
+from gnr_core.prediction.measurements import Measurements
 from gnr_core.prediction.shift_checks import mean_known
+from gnr_core.study import Study
+from gnr_core.study.patients import patient_keys
 
 _BYTES = 6
 _LEAST_DISTINCT = 3  # Fewer values than this are shared by chance, as zeros and floors are.
@@ -23,31 +25,49 @@ _LEAST_BITS = 30
 _REPLICATE_SHARE, _REPLICATE_MARGIN = 0.6, 3.0
 
 
+def training_keys(study: Study) -> list[list[bytes]]:
+    """For each training sample, the hashes of its name and of whatever else names its patient."""
+    rows, patients = study.training.rows, study.training.patients.tolist()
+    everyone = patient_keys(study.data, study.patients.column)
+    keys = [everyone[row] for row in rows]
+    owners: dict[str, list[int]] = {}
+    for patient, (sure, possible) in zip(patients, keys, strict=True):
+        for key in sure | possible:
+            owners.setdefault(key, []).append(patient)
+    personal = {key for key, each in owners.items() if len(set(each)) == 1}
+    tying = {key for key in personal if len(owners[key]) > 1}
+    return [
+        list(map(name_hash, {study.data.samples[row]} | sure & personal | possible & tying))
+        for row, (sure, possible) in zip(rows, keys, strict=True)
+    ]
+
+
 def find_training_samples(
-    model: PanelModel, data: Dataset, measured: Measurements, keys: Sequence[Sequence[str]]
+    model: PanelModel, measured: Measurements, column: str | None
 ) -> tuple[Bools, Bools]:
     """The samples of training patients, and those that share no more than a number with one.
 
-    `keys` holds what ties each sample to its patient.
+    `column` names the patients.
     """
-    profile = profile_of(model)
+    profile, data = profile_of(model), measured.cleaned
     names, values = _unpack(profile.names), _unpack(profile.values)
     others = values_of(profile.landmarks.genes if profile.landmarks else (), data)
     hashes = map(value_hashes, values_of(model.genes, data), others)
     found = np.array([not values.isdisjoint(each) for each in hashes])
     shared = [
-        [key for key in (name, *own) if name_hash(key) in names]
-        for name, own in zip(data.samples, keys, strict=True)
+        {key for key in {name} | sure | possible if name_hash(key) in names}
+        for name, (sure, possible) in zip(data.samples, patient_keys(data, column), strict=True)
     ]
     found |= [any(map(_is_distinctive, each)) for each in shared]
     numbered = np.array(list(map(bool, shared))) & ~found
-    confirmed = 0
+    # Any lab has a patient 12. They are the same people if most are nearest to their namesakes,
+    # or if there are no values to ask and more than a sample's own name says so.
+    same = np.array([bool(keys - {name}) for keys, name in zip(shared, data.samples, strict=True)])
     for row, nearest, is_replicate in _nearest(measured.sketched, profile.sketches):
         found[row] |= is_replicate
         theirs = _unpack(profile.sketches.keys[nearest])
-        confirmed += numbered[row] and not theirs.isdisjoint(map(name_hash, shared[row]))
-    # Any lab has a patient 12. They are the same people if most are nearest to their namesakes.
-    if confirmed > numbered.sum() / 2:
+        same[row] = not theirs.isdisjoint(map(name_hash, shared[row]))
+    if np.sum(same & numbered) > numbered.sum() / 2:
         found |= numbered
     return found, numbered & ~found
 

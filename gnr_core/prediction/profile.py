@@ -1,47 +1,36 @@
 """Describing the training samples for the final model, so that new ones can be checked."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.data.training import Training, slices
 from gnr_core.models.classifiers import Matrix
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
 from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling
+from gnr_core.study import Study
+from gnr_core.study.summaries import evenly
 
 _LANDMARKS = 150
 _SKETCHED = 256
 _LOOKED_AT = 2000
 
 
-def with_profile(
-    model: PanelModel,
-    training: Training,
-    samples: Sequence[str],
-    keys: Sequence[Sequence[str]] = (),
-) -> PanelModel:
-    """The model, ready to be saved.
-
-    `samples` names the rows of the whole matrix, and `keys` holds what ties each to its patient.
-    """
-    factors = np.concatenate(
-        [model.transform.sample_factors(training.read(np.array([i]))) for i in range(len(training))]
-    )
+def with_profile(model: PanelModel, study: Study) -> PanelModel:
+    """The model that was found in this study, ready to be saved."""
+    training = study.training
+    parts = slices(len(training), len(training.genes))
+    factors = np.concatenate([model.transform.sample_factors(training.read(p)) for p in parts])
     raw = training.read(genes=np.array(model.columns))
     panel = model.transform.apply(raw.copy(), factors)
     panel = np.where(np.isnan(panel), model.scaling.means, panel)
     members = [panel[training.y == code] for code in range(len(model.classes))]
     centres, spreads = shift_checks.class_shapes(panel, members)
     columns, values = _ordinary_genes(model, training, factors)
-    names = [
-        [overlap.name_hash(key) for key in (samples[row], *(keys[row] if keys else ()))]
-        for row in training.rows
-    ]
+    names = overlap.training_keys(study)
     sketches = _sketches(training, columns, values, names)
     columns, landmarks = _landmarks(model, training, columns, values)
     hashes = map(overlap.value_hashes, raw, training.read(genes=columns))
@@ -65,15 +54,16 @@ def with_profile(
             (panel - centres[training.y]) / spreads[training.y]
         ),
         sketches=sketches,
+        patient_column=study.patients.column,
     )
-    return replace(model, profile=profile)
+    return replace(model, cleaning=study.cleaning, profile=profile)
 
 
 def _ordinary_genes(model: PanelModel, training: Training, factors: Floats) -> tuple[Ints, Floats]:
     """Columns from all over the matrix, and their transformed values."""
     ordinary = training.is_gene
     ordinary[list(model.columns)] = False
-    columns = _evenly(np.flatnonzero(ordinary), _LOOKED_AT)
+    columns = evenly(np.flatnonzero(ordinary), _LOOKED_AT)
     values = model.transform.apply(training.read(genes=columns), factors)
     known = np.flatnonzero(np.isfinite(values).mean(axis=0) >= 0.8)
     return columns[known], values[:, known]
@@ -105,7 +95,7 @@ def _landmarks(
         means, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
         lively &= means >= np.median(means[lively])
         lively &= deviations <= np.sort(deviations[lively])[:_LANDMARKS][-1]
-    kept = _evenly(np.flatnonzero(lively), _LANDMARKS)
+    kept = evenly(np.flatnonzero(lively), _LANDMARKS)
     if len(kept) < 2 * shift_checks.LEAST_LANDMARKS:
         return columns[:0], None
     columns, values = columns[kept], values[:, kept]
@@ -119,10 +109,6 @@ def _landmarks(
         reaches=tuple(shift_checks.scale_reaches(measures - usual).tolist()),
         whole=bool(shift_checks.are_whole(training.read(genes=columns)).mean() > 0.5),
     )
-
-
-def _evenly(items: Ints, most: int) -> Ints:
-    return np.take(items, np.linspace(0, len(items) - 1, min(most, len(items)), dtype=np.int64))
 
 
 def _short(matrix: Floats) -> Matrix:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from gnr_core.data.dataset import ASSAYS
 from gnr_core.errors import InputError
 from gnr_core.files import FORMAT_VERSION, as_json, write_whole
 from gnr_core.models.classifiers import LinearSvm, Neighbours
@@ -78,6 +79,10 @@ def _faults(model: PanelModel) -> Iterator[str]:
         yield "its transform is unknown"
     if transform.references and not transform.references.genes:
         yield "its reference genes are missing"
+    if transform.levelling and not transform.levelling.genes:
+        yield "the genes that show a sample's level are missing"
+    if model.cleaning and model.cleaning.assay not in ASSAYS:
+        yield "its assay is unknown"
     if profile is None:
         yield "it has no profile of its training samples"
         return
@@ -117,7 +122,7 @@ def _arrays(
         rows = c * (c - 1) // 2 if isinstance(classifier, LinearSvm) else c
         yield "classifier.weights", classifier.weights, (rows, k), False
         yield "classifier.intercepts", classifier.intercepts, (rows,), False
-    if references := model.transform.references:
+    if references := model.transform.normaliser:
         yield "references.levels", references.levels, (len(references.genes),), False
     yield "profile.class_sizes", profile.class_sizes, (c,), True
     yield "profile.far", (profile.far,), (1,), True

@@ -12,7 +12,9 @@ from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import counted, listed
 from gnr_core.prediction import shift_checks
-from gnr_core.prediction.measurements import ANOTHER_PLATFORM, Measurements, values_of
+from gnr_core.prediction.assays import ANOTHER_PLATFORM, takes_ct, values_of
+from gnr_core.prediction.measurements import Measurements
+from gnr_core.study.cells import LAST_CYCLE
 
 _MOST_GAPS = 0.2  # Of the panel's genes.
 _MOST_REFERENCE_GAPS = 0.5
@@ -81,6 +83,7 @@ def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screenin
     shapes = np.array(profile.centres), np.array(profile.spreads)
     unlike = called & (shift_checks.distances(measured.panel, *shapes) > profile.far)
     _require_calls(model, data, measured, incomplete, unlike)
+    divisor = "library size" if profile.library else "overall level"
     withheld = (
         Concern(
             off_scale,
@@ -90,8 +93,8 @@ def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screenin
         Concern(gappy, "no call: no value for {}", "No call, because too many genes have no value"),
         Concern(
             short_library,
-            "no call: library size incomplete",
-            "No call, because too many of the genes that make up the library size have no value",
+            f"no call: {divisor} incomplete",
+            f"No call, because too many of the genes that make up the {divisor} have no value",
         ),
     )
     return Screening(
@@ -121,15 +124,16 @@ def flags_of(concerns: Sequence[Concern], model: PanelModel, gaps: Bools) -> Ite
 
 def expected_values(model: PanelModel) -> str:
     """What new samples must be measured as, in words."""
-    if model.transform.kind == "log-cpm":
-        landmarks = profile_of(model).landmarks
-        units = (
-            "raw read counts" if landmarks and landmarks.whole else "counts in the training units"
-        )
-        return units + (" of all genes" if model.transform.needs_library else "")
-    low, high = profile_of(model).extremes
-    kind = "intensities" if model.transform.kind == "arcsinh" else "values"
-    return f"{kind} as in training, where the panel's ran from {low:,.6g} to {high:,.6g}"
+    profile, transform = profile_of(model), model.transform
+    which = " of all genes" if transform.needs_library or transform.levelling else ""
+    if transform.kind == "log-cpm":
+        whole = profile.landmarks and profile.landmarks.whole
+        return f"raw read counts{which}" if whole else f"counts{which} in the training units"
+    low, high = profile.extremes
+    kind = "intensities" if transform.kind == "arcsinh" else "values"
+    if takes_ct(model):
+        kind, low, high = "Ct values", LAST_CYCLE - high, LAST_CYCLE - low
+    return f"{kind}{which} as in training, where the panel's ran from {low:,.6g} to {high:,.6g}"
 
 
 def _probabilities(model: PanelModel, panel: Floats) -> Floats:
@@ -150,8 +154,8 @@ def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concer
     way = "higher" if shift > 0 else "lower"
     return Concern(
         rows,
-        f"panel shifted: its genes all run {way} than in training",
-        f"The panel's genes all run {way} than in any mix of the training classes, as they do "
+        f"panel shifted: expression all {way} than in training",
+        f"The panel's expression is all {way} than in any mix of the training classes, as "
         "after another normalisation, so the call may be wrong",
     )
 

@@ -19,7 +19,7 @@ _SPREAD_PRIOR = 10  # A class's own variance counts as much as the pooled one at
 _SELECTION_ALLOWANCE = 1.5
 _SIZE_FACTOR = 3.0
 _STRAY_DEVIATIONS = 4.0
-_LARGEST_LOGARITHM = 30
+_LARGEST_LOGARITHM = 46  # Ct values are logarithms too.
 _SHIFTS = np.linspace(-6, 6, 121)  # In spreads within a class. Larger ones are `panel_strain`'s.
 _TAILS = 8  # Degrees of freedom of Student's t, so that no one sample decides.
 

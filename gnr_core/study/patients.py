@@ -72,6 +72,18 @@ def patient_column(data: Dataset, name: str | None) -> str | None:
     return find_column(data, name, "groups") if name else None
 
 
+def patient_keys(data: Dataset, column: str | None) -> list[tuple[set[str], set[str]]]:
+    """For each sample, the texts that name its patient, and those that may."""
+    cells = data.sheet[column] if column else [""] * data.n_samples
+    return [
+        (
+            {cell.strip(), tcga_patient(name) or "", _REPLICATE.sub("", name)} - {""},
+            {_CLOSING_LETTERS.sub("", cell.strip().casefold()), _LAST_PART.sub("", name)} - {""},
+        )
+        for name, cell in zip(without_copy_number(data.samples), cells, strict=True)
+    ]
+
+
 def find_patients(
     data: Dataset,
     column: str | None,
