@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import command_line, cpu_seconds, load, print_header, print_row
@@ -51,10 +52,10 @@ def lasso(X: Floats, y: Ints) -> Ints:
     targets = [y == code for code in (range(y.max() + 1) if y.max() > 1 else [1])]
     entered: dict[int, None] = {}
     for strength in np.geomspace(1, 1000, 40) / len(y):
-        model = LogisticRegression(
-            C=strength, l1_ratio=1, solver="liblinear", class_weight="balanced", random_state=0
-        )
-        sizes = sum(np.abs(model.fit(X, target).coef_[0]) for target in targets)
+        model = LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0)
+        weights = [strength * compute_sample_weight("balanced", target) for target in targets]
+        fits = zip(targets, weights, strict=True)  # Weighting the loss does the work of C.
+        sizes = sum(np.abs(model.fit(X, target, weight).coef_[0]) for target, weight in fits)
         entered |= dict.fromkeys(np.argsort(-sizes)[: np.count_nonzero(sizes)].tolist())
         if len(entered) >= max(SIZES):
             break

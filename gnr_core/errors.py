@@ -4,6 +4,11 @@ from collections.abc import Sequence
 
 from gnr_core.phrases import listed
 
+NO_MEMORY = (
+    "There is not enough memory for data of this size. Close other programs, leave out genes or "
+    "samples, or use a machine with more memory."
+)
+
 
 class InputError(ValueError):
     """Data or settings cannot be used. The message names the file, the place and the remedy.

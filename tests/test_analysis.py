@@ -99,12 +99,11 @@ def test_a_job_streams_every_search():
         assert (np.diff([generation.fitness for generation in curve]) <= 0).all()
 
 
-def test_the_core_never_imports_streamlit_and_only_the_command_prints():
+def test_only_the_command_prints():
     files = list((ROOT / "gnr_core").rglob("*.py"))
     assert len(files) > 20
     for path in files:
         text = path.read_text(encoding="utf-8")
-        assert not re.search(r"^\s*(import|from) (streamlit|gnr_ui)", text, re.MULTILINE), path
         assert "cli" in path.parts or not re.search(r"\bprint\(", text), path
 
 

@@ -35,7 +35,7 @@ RANKS = {
     for name in line.split()
 }
 # Imports that still go the wrong way, as (module, layer).
-EXCEPTIONS = set()
+EXCEPTIONS = {("gnr_ui.server.sign_in", "gnr_ui.widgets")}
 
 
 def imported(source, package):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gnr_core.cli.arguments import build_parser
 from gnr_core.cli.terminal import show, with_flags
-from gnr_core.errors import InputError
+from gnr_core.errors import NO_MEMORY, InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         place = getattr(arguments, "out", None) or error.filename or "The output"
         print(f"gnr: {place}: {disk_problem(error)}", file=sys.stderr)
+    except MemoryError:
+        show([f"gnr: {NO_MEMORY}"], error=True)
     except KeyboardInterrupt:
         return 130
     return 2

@@ -12,6 +12,8 @@ OutcomeKind = Literal["classes", "survival", "continuous"]
 
 NEIGHBOURS = 5  # Of the k-NN fitness and classifier.
 LOGISTIC_C = 0.3  # The inverse of the L2 penalty on the summed log loss.
+SOFT_LIMIT = 2.0  # Where softened z-scores level off, in standard deviations.
+SOFTNESS = 3.0  # Divides the distance between two classes before their overlap is taken.
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,11 @@ PARAMETERS = {name for algorithm in ALGORITHMS.values() for name in algorithm.pa
 FITNESSES: dict[str, FitnessEntry] = {
     "separation": FitnessEntry(
         "Class separation",
-        "the mean overlap of all pairs of classes, under a shrunken covariance",
+        f"the mean overlap Φ(-d/{SOFTNESS:g}) of all pairs of classes, where d is their "
+        "Mahalanobis distance under a pooled within-class covariance that is shrunk towards its "
+        "diagonal and its leading factor. Outlying z-scores were softened by "
+        f"tanh(z/{SOFT_LIMIT:g}), each pair was judged by its own classes' spreads, and genes "
+        "that vary more were slightly favoured",
         classifier="discriminant",
         leave_one_out=False,
         score_name="Class separation",

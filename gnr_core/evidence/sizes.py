@@ -5,7 +5,7 @@ from typing import cast
 
 import msgspec
 
-from gnr_core.config.catalogue import SIZE_LADDER
+from gnr_core.config.catalogue import ALGORITHMS, SIZE_LADDER
 from gnr_core.config.settings import Settings
 from gnr_core.data.streams import Stream
 from gnr_core.evidence.held_out import SPREAD, HeldOut, Split, Validation
@@ -43,7 +43,7 @@ class SizeCurve(msgspec.Struct, frozen=True, kw_only=True):
 def further_sizes(validation: Validation, n_candidates: int) -> tuple[int, ...]:
     """The sizes that the curve needs beyond those that the folds search anyway."""
     settings = validation.settings
-    if len(settings.sizes) != 1 or settings.algorithm == "guided-swap":
+    if len(settings.sizes) != 1 or ALGORITHMS[settings.algorithm].finds_size:
         return ()
     # Half of the candidates at most, which leaves room for those that are constant in a fold.
     ladder = (size for size in SIZE_LADDER if len(settings.require) < size <= n_candidates / 2)

@@ -76,7 +76,8 @@ class Progress(Watcher):
         self._done = done
 
     def finish(self) -> None:
-        self._stage, self._ended = "Stopped" if self.stopping else "Finished", time.monotonic()
+        cut_short = self.stopping or self._done < self._total or not self._total
+        self._stage, self._ended = "Stopped" if cut_short else "Finished", time.monotonic()
 
     def counts(self) -> tuple[str, int, int]:
         """The stage, and the searches done and planned: a snapshot without the curves."""

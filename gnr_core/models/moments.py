@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
+from gnr_core.config.catalogue import SOFT_LIMIT
 
-SOFT_LIMIT = 2.0  # In standard deviations.
 HALF_TRUST = 500  # With this many samples, correlations count half.
 VARIANCE_FLOOR = 0.05  # No gene is believed to be free of noise, however tidy its samples.
 

@@ -88,7 +88,7 @@ def _library_errors(file: Upload, kind: str) -> Iterator[None]:
     """These libraries report a damaged file through errors of almost any class."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in calamine's Rust is not an Exception.
         raise InputError(

@@ -8,13 +8,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.config.catalogue import FITNESSES
 from gnr_core.config.settings import Settings
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, label, styled
 from gnr_core.tasks import Generation
 
 Curve = Sequence[Generation]
 
-_SCORE_NAMES = {"svm": "Search score", "knn": "Search score", "separation": "Class separation"}
 _MOST_POINTS = 200
 _MOST_FRAMES = 60
 _FRAME_MILLISECONDS = 450
@@ -22,7 +22,7 @@ _FRAME_MILLISECONDS = 450
 
 def score_name(settings: Settings) -> str:
     """What `1 - fitness` is called. It is never accuracy."""
-    name = _SCORE_NAMES.get(settings.fitness, "1 - fitness")
+    name = FITNESSES[settings.fitness].score_name
     return f"{name} with size penalty" if settings.size_weight else name
 
 

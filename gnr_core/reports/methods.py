@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 
 from gnr_core.annotation import Annotations
-from gnr_core.config.catalogue import ALGORITHMS, CHOICES, INNER_FOLDS, LOGISTIC_C, NEIGHBOURS
+from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSES, INNER_FOLDS
 from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
-from gnr_core.models.moments import SOFT_LIMIT
 from gnr_core.outcomes.performance import area_spread
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports.study_check import artefact_checks, finding_checks
 from gnr_core.reports.wording import sentences
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
-from gnr_core.search.fitness.separation import SOFTNESS
 
 SOURCES = {
     "gnr": (
@@ -45,29 +43,6 @@ SOURCES = {
         "High-performance web services for querying gene and variant annotation (2016). "
         "Genome Biology 17:91."
     ),
-}
-_ALGORITHM_SOURCES = {
-    "gnr": "gnr", "gnr-equations": "gnr", "f-nro": "gnr", "nro": "nro", "rbnro-de": "rbnro",
-}  # fmt: skip
-_FITNESS = {
-    "separation": (
-        f"the mean overlap Φ(-d/{SOFTNESS:g}) of all pairs of classes, where d is their "
-        "Mahalanobis distance under a pooled within-class covariance that is shrunk towards its "
-        "diagonal and its leading factor. Outlying z-scores were softened by "
-        f"tanh(z/{SOFT_LIMIT:g}), each pair was judged by its own classes' spreads, and genes "
-        "that vary more were slightly favoured"
-    ),
-    "svm": "the leave-one-out error of a linear support vector machine (C = 1)",
-    "knn": f"the leave-one-out error of a {NEIGHBOURS}-nearest-neighbour classifier",
-}
-_CLASSIFIERS = {
-    "discriminant": (
-        "a linear discriminant of softened z-scores with a shrunken covariance and equal class "
-        "priors, whose probabilities were scaled on the training samples"
-    ),
-    "logistic": f"a class-balanced, L2-regularised logistic regression (C = {LOGISTIC_C:g})",
-    "svm": "a linear support vector machine (C = 1, one against one)",
-    "knn": f"a vote of the {NEIGHBOURS} nearest training samples",
 }
 _BASELINES = {
     "chance": "chance",
@@ -149,7 +124,7 @@ class Methods:
         if settings.filter == "none":
             yield "All other genes were candidates."
         else:
-            ranking = CHOICES["filter"][settings.filter]
+            ranking = FILTERS[settings.filter].description
             yield f"Up to {settings.n_filtered:,} genes, ranked by {ranking}, were candidates."
 
     def _search(self) -> Iterator[str]:
@@ -157,10 +132,10 @@ class Methods:
         if settings.algorithm == "none":
             yield "The highest-ranked candidates were taken."
         else:
-            source = _ALGORITHM_SOURCES.get(settings.algorithm)
-            name = CHOICES["algorithm"][settings.algorithm]
+            entry = ALGORITHMS[settings.algorithm]
+            source, name = entry.source, f"{entry.title}: {entry.description}"
             name += f" {self._cite(source)}" if source else ""
-            names = [*ALGORITHMS[settings.algorithm].parameters, "max_evaluations"]
+            names = [*entry.parameters, "max_evaluations"]
             values = ", ".join(
                 f"{name.replace('_', ' ')} {'on' if value is True else value}"
                 for name in names
@@ -172,7 +147,7 @@ class Methods:
         if settings.refine:
             yield "Each panel was then refined by swapping single genes."
         if settings.algorithm != "none" or settings.refine:
-            yield f"The search minimised {_FITNESS[settings.fitness]}."
+            yield f"The search minimised {FITNESSES[settings.fitness].description}."
             each = " of each size" if len(settings.sizes) > 1 else ""
             if settings.runs > 1:
                 yield f"The best of {settings.runs} independent runs{each} was kept."
@@ -187,7 +162,7 @@ class Methods:
             yield f"Of {sizes}, {rule} was chosen."
         yield (
             f"The final panel of {counted(len(result.panel), 'gene')} was found on all samples. "
-            f"Its classifier is {_CLASSIFIERS[settings.classifier]}."
+            f"Its classifier is {CLASSIFIERS[settings.classifier].description}."
         )
         if result.stopped:
             yield "The analysis was stopped before all of its planned work was done."

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import stdtrit
 
+from gnr_core.config.catalogue import FITNESSES
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, styled
 from gnr_core.result import Result
 from gnr_core.search.runs import Run
@@ -48,7 +49,9 @@ def sizes_table(result: Result) -> pd.DataFrame:
     for run in result.runs:
         by_size.setdefault(run.size, []).append(run)
     table = pd.DataFrame(_row(runs) for _, runs in sorted(by_size.items()))
-    counts_errors = result.settings.fitness != "separation" and not result.settings.size_weight
+    counts_errors = (
+        FITNESSES[result.settings.fitness].leave_one_out and not result.settings.size_weight
+    )
     return table if counts_errors else table.drop(columns="worst_generation")
 
 

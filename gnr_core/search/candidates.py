@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.config.catalogue import FILTERS, FITNESSES
 from gnr_core.config.settings import Settings, require_installed
 from gnr_core.data.gene_names import find_genes, match_copies, match_genes
 from gnr_core.data.training import Training, slices
@@ -16,7 +17,6 @@ from gnr_core.search.filters import best_genes
 from gnr_core.search.filters.usable import UsableGenes
 from gnr_core.search.fitness.separation import Separation
 
-MOST_RELIEF_SAMPLES = 10_000
 MOST_COORDINATES = 50_000_000
 _SHORTLIST = 1000
 
@@ -105,10 +105,11 @@ def check_discovery(training: Training, settings: Settings) -> None:
     n_genes, n_allowed = len(training.genes), int(allowed_genes(training, settings).sum())
     reason = f"it has {n_genes}" + (f", of which {n_allowed} may be chosen" * (n_allowed < n_genes))
     _require_genes(training, settings, n_allowed, reason)
-    if settings.filter in ("relief", "relieff") and len(training) > MOST_RELIEF_SAMPLES:
+    if (most := FILTERS[settings.filter].most_samples) and len(training) > most:
         raise InputError(
-            f"The Relief filters compare all pairs of samples and take {MOST_RELIEF_SAMPLES:,} at "
-            f"most, but {training.source} has {len(training):,}. Choose another filter."
+            f"{FILTERS[settings.filter].title} compares all pairs of samples and takes {most:,} at "
+            f"most, but {training.source} has {len(training):,}. Choose another filter.",
+            "filter",
         )
     n_candidates = n_allowed if settings.filter == "none" else min(n_allowed, settings.n_filtered)
     if settings.uses("population") and settings.population * n_candidates > MOST_COORDINATES:
@@ -143,7 +144,8 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
     if usable.n_constant:
         notes.append(f"Genes left out because they are constant or empty: {usable.n_constant:,}.")
     columns = np.concatenate([passed, required_genes(training, settings)])
-    order = np.argsort(training.y, kind="stable") if settings.fitness == "svm" else slice(None)
+    by_class = FITNESSES[settings.fitness].sorted_by_class
+    order = np.argsort(training.y, kind="stable") if by_class else slice(None)
     by_gene, spreads = padded_zeros(len(columns), len(training)), np.empty(len(columns))
     for part in slices(len(columns), len(training), least=128):
         data.check()

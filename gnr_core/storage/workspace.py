@@ -33,7 +33,7 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     created: datetime
     source: str = ""
     data_hash: str = ""
-    preset: str = ""
+    method: str = ""
     state: str = "unfinished"  # Or "finished", or "damaged".
     panel: tuple[str, ...] = ()
     balanced_accuracy: float | None = None
@@ -70,6 +70,9 @@ class SavedRun:
             card = read_json(self.folder / "card.json", Card)
         except InputError:
             return Card(name=self.folder.name, created=datetime.now(UTC), state="damaged")
+        if not card.method:  # Cards of format 1 name only the preset, which may have been changed.
+            with suppress(InputError):
+                card = msgspec.structs.replace(card, method=self.plan().settings.title)
         if card.panel and card.verdict_level is None:  # Cards of format 1 lack it.
             with suppress(InputError):
                 return msgspec.structs.replace(card, verdict_level=self.result().verdict_level)
@@ -174,7 +177,7 @@ class Workspace:
                 created=now,
                 source=data.source,
                 data_hash=data.fingerprint,
-                preset=settings.preset,
+                method=settings.title,
             )
             write_whole(draft / "card.json", [as_json(card)])
             return SavedRun(draft.rename(draft.with_name(name)))

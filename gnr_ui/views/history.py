@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from gnr_core.config.catalogue import PRESETS
 from gnr_core.errors import InputError
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.storage.workspace import Card, SavedRun
@@ -106,8 +105,7 @@ def _confirm_deletion(visitor: Visitor, run: SavedRun, card: Card) -> None:
 
 
 def _origin(card: Card) -> str:
-    title = PRESETS[card.preset].title if card.preset in PRESETS else card.preset
-    return plain(f"{card.created.astimezone():%d %b %Y, %H:%M %Z} · {card.source} · {title}")
+    return plain(f"{card.created.astimezone():%d %b %Y, %H:%M %Z} · {card.source} · {card.method}")
 
 
 def _show_state(card: Card, running: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from gnr_core.errors import NO_MEMORY
 from gnr_ui.server import sign_in
 from gnr_ui.server.session import admit_visitor, current_visitor, remembered
 from gnr_ui.widgets.controls import PAGE
@@ -48,6 +49,9 @@ def draw_frame(menu: Iterable[tuple[StreamlitPage, str]], current: StreamlitPage
 
 def report_fault(error: Exception) -> bool:
     """Stand in for the traceback of a fault of our own, which Streamlit writes to the log."""
+    if isinstance(error, MemoryError):
+        st.error(NO_MEMORY)
+        return True
     st.error(
         "Something went wrong in the app. Your data and results are kept: refresh the page to go "
         "on. The details are in the terminal where the app was started."

@@ -7,6 +7,7 @@ import pytest
 from gnr_core import Settings, analyse
 from gnr_core.config import catalogue
 from gnr_core.models.classifiers import CLASSIFIERS, Classifier
+from gnr_core.reports.methods import SOURCES
 from gnr_core.search.filters import FILTERS
 from gnr_core.search.fitness import LEAVE_ONE_OUT
 from gnr_core.search.optimizers import OPTIMIZERS
@@ -25,6 +26,7 @@ def test_entries_and_implementations_have_the_same_names():
 
 
 def test_entries_refer_only_to_what_exists():
+    assert {entry.source for entry in catalogue.ALGORITHMS.values()} <= {None, *SOURCES}
     fields = set(Settings.__struct_fields__)
     assert catalogue.METHOD_SETTINGS | catalogue.CHOICES.keys() <= fields
     assert {entry.classifier for entry in catalogue.FITNESSES.values()} <= CLASSIFIERS.keys()

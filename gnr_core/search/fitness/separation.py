@@ -11,11 +11,11 @@ import numpy as np
 from numba.extending import register_jitable
 
 from gnr_core.arrays import Floats, Ints
+from gnr_core.config.catalogue import SOFTNESS
 from gnr_core.kernels.compiling import kernel, step
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
 from gnr_core.search.fitness.scorer import checked
 
-SOFTNESS = 3.0
 FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading factor, this returns.
 POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
 SPREAD_BONUS = 0.25  # Standard errors added to a gap, for each factor of e in the gene's spread.
