@@ -7,12 +7,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spare_inputs
-from gnr_core.cli.display import describe, summarise
+from gnr_core.cli.display import checklist, describe, summarise
 from gnr_core.cli.predict import predict
-from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate
+from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate, with_flags
 from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
 from gnr_core.reading import read_dataset
+from gnr_core.reports.study_check import finding_checks
 
 if TYPE_CHECKING:
     from gnr_core.result import Result
@@ -34,6 +38,8 @@ def app(arguments: Namespace) -> int:
 
 
 def inspect(arguments: Namespace) -> int:
+    from gnr_core.study import Finding, check_study
+
     data = _read(arguments)
     if arguments.out:
         from gnr_core.files import write_whole
@@ -41,11 +47,18 @@ def inspect(arguments: Namespace) -> int:
 
         spare_inputs(arguments.out, arguments.matrix, arguments.labels)
         write_whole(arguments.out, dataset_csv(data))
+    findings, problem = tuple[Finding, ...](), None
+    try:
+        with busy("Checking the study"):
+            findings = check_study(data).findings
+    except InputError as error:  # It would stop a run, but how the file was read is still news.
+        problem = with_flags(str(error), error.options)
     if arguments.json:
-        names = ("n_samples", "n_genes", "classes", "notes")
-        show_json({name: getattr(data, name) for name in names})
+        facts = {name: getattr(data, name) for name in ("n_samples", "n_genes", "classes", "notes")}
+        show_json(facts | {"findings": msgspec.to_builtins(findings), "problem": problem})
     else:
-        show(describe(data))
+        show([*describe(data), *checklist(finding_checks(findings))])
+        show([f"Before a run: {problem}"] if problem else [])
     return 0
 
 

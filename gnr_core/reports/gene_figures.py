@@ -13,7 +13,7 @@ from gnr_core.arrays import Floats, Ints
 from gnr_core.reports.effects import gene_effects, panel_values
 from gnr_core.reports.sections import Section
 from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, shortened, styled
-from gnr_core.reports.wording import caveat, gene_title
+from gnr_core.reports.wording import caveat, expression_title, gene_title
 from gnr_core.result import Result
 
 MOST_GENES = 24
@@ -81,7 +81,7 @@ def genes_figure(result: Result, annotations: Annotations) -> go.Figure:
             "domain": [bottom, top],
             "anchor": f"x{axis}",
             "zeroline": False,
-            "title": None if column else "Expression",
+            "title": None if column else expression_title(result),
         }
         place = {"x": (left + right) / 2, "y": top, "xref": "paper", "yref": "paper"}
         place_above = place | {"xanchor": "center", "yanchor": "bottom", "showarrow": False}

@@ -9,9 +9,10 @@ from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
 from gnr_core.outcomes.performance import area_spread
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports.study_check import artefact_checks, finding_checks
-from gnr_core.reports.wording import sentences
+from gnr_core.reports.wording import is_ct, sentences
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
+from gnr_core.study.cells import LAST_CYCLE
 
 SOURCES = {
     "gnr": (
@@ -91,21 +92,31 @@ class Methods:
         )
 
     def _preparation(self) -> Iterator[str]:
-        settings, transform = self._result.settings, self._result.model.transform
-        references = self._result.model.reference_genes
+        settings, model = self._result.settings, self._result.model
+        transform, references = model.transform, model.reference_genes
+        if is_ct(self._result):
+            yield f"Ct values were turned into expression as {LAST_CYCLE:g} minus Ct."
+        if model.cleaning and model.cleaning.floor is not None:
+            yield "Undetected genes were set one doubling below the faintest detected value."
+        if transform.levelling:
+            yield (
+                "Each sample was normalised by its median difference, on a log scale, from the "
+                f"training means of well expressed genes ({len(transform.levelling.genes)} in the "
+                "final model)."
+            )
         if references:
             yield (
                 "Each sample was normalised to stable reference genes, chosen on the training "
                 f"samples without their classes ({in_words(references)} in the final model)."
             )
-        counts = "normalised counts" if references else "counts per million"
+        counts = "normalised counts" if transform.normaliser else "counts per million"
+        divisor = "" if transform.scale == 1 else f" / {transform.scale:.4g}"
         done = {
-            "log-cpm": f"Counts were transformed to log2({counts} + 1)",
+            "log-cpm": f"Counts were transformed to log2({counts}{divisor} + 1)",
             "arcsinh": f"Values were transformed to arcsinh(x / {transform.scale:.4g})",
-            "none": "No logarithm or similar transform was applied",
+            "none": "No further transform was applied",
         }[transform.kind]
-        blind = ", a choice made without the class labels" if settings.transform == "auto" else ""
-        yield f"{done}{blind}."
+        yield f"{done}."
         scaling = "standardised" if settings.standardise else "centred"
         yield f"Genes were {scaling}, and any missing value was replaced by its training mean."
 
@@ -230,7 +241,8 @@ class Methods:
         if result.batches:
             yield (
                 f"The association of the classes with the batches ('{result.batches.column}') was "
-                "measured by Cramér's V, with a permutation p-value."
+                "measured by Cramér's V, with a "
+                f"{'chi-squared' if result.format_version > 1 else 'permutation'} p-value."
             )
         yield from (check.text for check in artefact_checks(result))
 

@@ -7,6 +7,7 @@ from gnr_core.outcomes.performance import Interval
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
+from gnr_core.study.cells import LAST_CYCLE
 
 RESEARCH_ONLY = (
     "For research use only. This is not an approved test, and must not guide a patient's care."
@@ -89,6 +90,18 @@ def suggested_size(result: Result) -> int | None:
     """Without a signal, the differences between sizes mean nothing."""
     curve = result.size_curve
     return curve.suggested if curve and result.verdict_level == "signal" else None
+
+
+def is_ct(result: Result) -> bool:
+    return result.model.cleaning is not None and result.model.cleaning.assay == "ct"
+
+
+def expression_title(result: Result) -> str:
+    """What the panel's values are after the transform. Higher is always more."""
+    transform = result.model.transform
+    units = {"log-cpm": " (log2)", "arcsinh": " (arcsinh)", "none": ""}
+    unit = f" ({LAST_CYCLE:g} - Ct)" if is_ct(result) else units[transform.kind]
+    return ("Normalised" if transform.normaliser and unit else "Expression") + unit
 
 
 def headline(result: Result) -> Score:

@@ -169,3 +169,26 @@ def test_a_file_of_the_users_own_is_never_overwritten(call, tmp_path):
     (tmp_path / "summary.pdf").write_text("mine")
     code, _, error = call("run", "data.csv", "--out", ".", *QUICK)
     assert (code, (tmp_path / "summary.pdf").read_text()) == (2, "mine") and "summary.pdf" in error
+
+
+def test_inspect_and_run_show_the_same_study_check(call):
+    data = planted()
+    write_csv(
+        replace(data, sheet={"plate": tuple(f"P{'AB'.index(c)}" for c in data.labels)}), "p.csv"
+    )
+    findings = json.loads(call("inspect", "p.csv", "--json")[1])["findings"]
+    lines = [line for line in call("inspect", "p.csv")[1].splitlines() if line.startswith("  ")]
+    assert len(lines) == len(findings) and any("'plate'" in x and "(--batch)" in x for x in lines)
+    _, out, _ = call("run", "p.csv", "--out", "out", "--no-permutations", *QUICK)
+    assert set(lines) < set(out.splitlines())
+    assert "Verdict: Confounded" in out and "! Artefacts: The signal cannot be told" in out
+
+
+def test_a_question_of_the_study_check_does_not_stop_inspect(call, shared):
+    folder = shared / "traps/ct_undeclared"
+    arguments = json.loads((folder / "case.json").read_bytes())["arguments"]
+    arguments = [folder / each if (folder / each).exists() else each for each in arguments]
+    code, out, _ = call("inspect", *arguments, "--json")
+    assert (
+        code == 0 and json.loads(out)["n_samples"] > 0 and "--assay" in json.loads(out)["problem"]
+    )

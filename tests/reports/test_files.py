@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from PIL import Image
 from sklearn.metrics import balanced_accuracy_score
 
-from gnr_core import InputError, Result, Settings, annotate, build_report
+from gnr_core import InputError, Result, Settings, analyse, annotate, build_report
 from gnr_core.config.catalogue import CHOICES, PRESETS
 from gnr_core.prediction import model_json
 from gnr_core.reports.effects import gene_effects, panel_values
@@ -25,6 +25,7 @@ from gnr_core.reports.methods import Methods
 from gnr_core.reports.static_figures import still_images
 from gnr_core.reports.tripod import tripod_table
 from tests.reports.cases import CLASSES, GENES, KINDS, SCRIPT, annotations_of, result_of
+from tests.synthetic import planted, quick
 
 
 def built(name, kind):
@@ -196,3 +197,13 @@ def test_reports_refuse_what_would_be_wrong():
         build_report("panel.csv", result, annotate(["TP53"], offline=True))
     with pytest.raises(InputError, match=r"Did you mean 'report\.html'"):
         build_report("report.htm", result)
+
+
+def test_ct_is_shown_and_described_as_expression():
+    data = planted()
+    result = analyse(changed(data, values=25 - data.values, assay="ct"), quick(validate=False))
+    assert gene_effects(result)[result.panel.index("G0")].direction == "Higher in A"
+    assert "40 - Ct" in next(gene_sections(result, annotations_of(result))).figure.to_json()
+    text = methods_of(result).preparation
+    assert "40 minus Ct" in text and "median difference" in text
+    assert "Ct" not in methods_of(result_of("full")).preparation
