@@ -101,7 +101,8 @@ def split_lines(name: str, text: str) -> list[str]:
     # Line by line, since changing the endings first would take another copy of the file.
     while start < len(text):
         end = found if (found := text.find("\n", start)) >= 0 else len(text)
-        lines += text[start:end].removesuffix("\r").rstrip("\x1a").split("\r", limits.MAX_LINES)
+        line = text[start:end].removesuffix("\r").rstrip("\x1a")
+        lines += line.split("\r", limits.MAX_LINES) if "\r" in line else [line]  # `in` is quicker.
         limits.check_table(name, len(lines), 1)
         start = end + 1
     _refuse_other_text(name, "\n".join(line[:200] for line in lines[:20]))
