@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gnr_core.config.settings import Settings
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.data import overview
+from gnr_ui.views.data.checklist import ask_or_refuse, show_checklist
 from gnr_ui.views.data.files import ask_about_problem, choose_example, choose_files
 from gnr_ui.widgets.display import plain
 from gnr_ui.widgets.guards import has_classes
@@ -34,24 +34,35 @@ st.header(plain(study.example.title if study.example else data.source), anchor=F
 if study.example:
     st.caption(plain(study.example.credit))
 counts = st.container()
-view = overview.choose_classes_and_transform(visitor, study.reading)
-with counts:
-    overview.show_counts(data, int(view.gaps.sum()))
+with st.container():
+    overview.choose_classes_and_transform(visitor, study.reading)
 
 with st.container():
-    overview.warn_of_small_classes(visitor, data)
     if usable:
-        with st.container(horizontal=True):
-            button_to("setup", "Continue to Setup")
-            quick = st.button("Find a panel with the defaults", disabled=visitor.busy)
-        if quick:
-            changed = visitor.choices.get(overview.transform_key(visitor))
-            start_analysis(visitor, data, Settings(transform=changed or Settings().transform))
+        st.subheader("Study check", anchor=False)
+        with st.container(), st.spinner("Checking the study", show_time=True):
+            settings, checked, problem = visitor.check(data)
+        with st.container():
+            overview.warn_of_small_classes(visitor, data)
+            if problem:
+                ask_or_refuse(visitor, problem)
+        with st.container(gap="xsmall"):
+            show_checklist(visitor, data, checked.findings if checked else ())
+        if checked:
+            with st.container(horizontal=True):
+                button_to("setup", "Continue to Setup")
+                quick = st.button("Find a panel with the defaults", disabled=visitor.busy)
+            if quick:
+                start_analysis(visitor, data, settings)
 
+with st.container(), st.spinner("Looking at the values"):
+    view = study.overview(data)
+with counts:
+    overview.show_counts(data, int(view.gaps.sum()))
 classes, samples = st.columns([2, 3], gap="large")
 with classes:
-    overview.show_classes(visitor, data)
+    overview.show_classes(visitor, view.data)
 with samples:
-    overview.show_pca(visitor, data, view)
+    overview.show_pca(visitor, view.data, view)
 overview.show_reading(visitor, study.reading)
-overview.show_values(data, view)
+overview.show_values(view.data, view)

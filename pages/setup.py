@@ -4,9 +4,10 @@ import streamlit as st
 
 from gnr_core.errors import InputError
 from gnr_ui.server.session import current_visitor
+from gnr_ui.views.data.checklist import ask_or_refuse
 from gnr_ui.views.setup.method import Form, choose_preset
 from gnr_ui.views.setup.study import choose_design, choose_genes
-from gnr_ui.widgets.display import plain, show_problem
+from gnr_ui.widgets.display import plain
 from gnr_ui.widgets.guards import need_data
 from gnr_ui.widgets.links import link_to
 from gnr_ui.widgets.starting import plan_analysis, show_estimate, start_analysis
@@ -29,9 +30,9 @@ with panel:
     form.draw_basics()
     form.draw_method()
 with st.container(border=True):
-    study = choose_design(data)
+    study = choose_design(visitor, data)
 with st.expander("Genes of your own"):
-    study |= choose_genes(data)
+    study |= choose_genes(visitor)
 with st.expander("Advanced"):
     form.draw_advanced()
 
@@ -40,7 +41,7 @@ with action:
         settings = form.settings_with(study)
         estimate = plan_analysis(visitor, data, settings)
     except InputError as problem:
-        show_problem(problem)
+        ask_or_refuse(visitor, problem)
         st.stop()
     if visitor.busy:
         st.info("An analysis is running. Wait for it, or stop it, before you start another.")

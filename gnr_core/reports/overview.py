@@ -1,6 +1,6 @@
 """A first look at a data set, which needs no classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.data.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, Transform
 from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, styled
+from gnr_core.study import Study
 
 _PCA_GENES = 1000
 _MOST_CLASSES = 30  # More than this, and the class column is surely the wrong one.
@@ -31,6 +32,8 @@ class Overview:
     """
     Attributes
     ----------
+    data
+        The samples and values that the rest describes.
     transform
         The one in use.
     quantiles : (n_samples, 5)
@@ -45,6 +48,7 @@ class Overview:
         Rows of the samples that lie far from all others in those components.
     """
 
+    data: Dataset
     transform: Transform
     quantiles: Floats
     gaps: Ints
@@ -53,15 +57,25 @@ class Overview:
     outliers: tuple[int, ...] = ()
 
 
-def overview(data: Dataset, transform: str = "auto") -> Overview:
+def study_overview(study: Study, transform: str = "auto") -> Overview:
+    """The values as the search will see them, of its samples and of those without a class."""
+    data, training = replace(study.data, assay=study.cleaning.assay), study.training
+    rows = sorted({*training.rows.tolist(), *(i for i, c in enumerate(data.labels) if c is None)})
+    return overview(data if len(rows) == data.n_samples else data.take(rows), transform, training)
+
+
+def overview(data: Dataset, transform: str = "auto", checked: Training | None = None) -> Overview:
+    """`checked` tells the scale and the columns that are genes. Without it, values decide."""
     rows = np.arange(data.n_samples)
     everyone = Training(
         data.values, rows, np.zeros_like(rows), data.genes, ("",), data.source, rows
     )
-    prepared = Preprocessed(everyone, transform)
+    if checked:
+        everyone = replace(everyone, scale=checked.scale, set_aside=checked.set_aside)
+    prepared, is_gene = Preprocessed(everyone, transform), everyone.is_gene
     parts = np.split(data.values, rows[_BLOCK_SAMPLES::_BLOCK_SAMPLES])
     quantiles = np.concatenate([_quantiles(part, prepared.transform) for part in parts])
-    gaps = np.concatenate([np.isnan(part).sum(axis=1) for part in parts])
+    gaps = np.concatenate([(np.isnan(part) & is_gene).sum(axis=1) for part in parts])
 
     def centred(genes: Ints) -> Floats:
         return prepared.select(genes, standardise=False)[0]
@@ -69,14 +83,15 @@ def overview(data: Dataset, transform: str = "auto") -> Overview:
     variances = np.concatenate(
         [centred(block).var(axis=0) for block in _gene_blocks(data.n_samples, data.n_genes)]
     )
+    variances[~is_gene] = 0
     genes = np.argsort(-variances, kind="stable")[:_PCA_GENES]
     genes = genes[variances[genes] > 0]
     if data.n_samples < 3 or len(genes) < 2:
-        return Overview(prepared.transform, quantiles, gaps)
+        return Overview(data, prepared.transform, quantiles, gaps)
     pca = PCA(2, random_state=0)
     points = pca.fit_transform(centred(genes))
     explained = tuple(pca.explained_variance_ratio_)
-    return Overview(prepared.transform, quantiles, gaps, points, explained, _outliers(points))
+    return Overview(data, prepared.transform, quantiles, gaps, points, explained, _outliers(points))
 
 
 def _gene_blocks(n_samples: int, n_genes: int) -> list[Ints]:
@@ -190,6 +205,8 @@ def distribution_figure(data: Dataset, view: Overview) -> go.Figure:
             )
         )
     title = {"log-cpm": "log2 counts per million", "arcsinh": "Log-like value", "none": "Value"}
+    if data.assay == "ct":
+        title["none"] = "Expression, from Ct (log2)"
     return styled(
         go.Figure(boxes),
         _HEIGHT,

@@ -4,18 +4,22 @@ import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
+from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
+from gnr_core.preprocessing.transforms import choose_transform
 from gnr_core.reading import Reading, ReadOptions, Source, Upload, read
 from gnr_core.reading.examples import Example
-from gnr_core.reports.overview import Overview, overview
+from gnr_core.reports.overview import Overview, overview, study_overview
+from gnr_core.study import Study as CheckedStudy
+from gnr_core.study import check_study
 
 _EDITIONS = count()
 _OF_THE_CLASSES = ("label_column", "labels_from", "rename_classes")
-_OF_THE_SHEET = (*_OF_THE_CLASSES, "sample_column", "labels_part")
-_OF_THE_LAYOUT = (*_OF_THE_CLASSES, "name_column", "measure", "ignore")
+_OF_THE_SHEET = (*_OF_THE_CLASSES, "sample_column", "labels_part", "only")
+_OF_THE_LAYOUT = (*_OF_THE_CLASSES, "name_column", "measure", "ignore", "only")
 # A choice ends those that named something which it may take away.
 _ENDS = {
     "label_column": _OF_THE_CLASSES,
@@ -27,6 +31,14 @@ _ENDS = {
 }
 
 
+class Checked(NamedTuple):
+    """What the study check made of a data set under some settings: a study, or a problem."""
+
+    settings: Settings
+    study: CheckedStudy | None
+    problem: InputError | None
+
+
 @dataclass(eq=False)
 class Study:
     """Read at most once. Other files or options make a new study."""
@@ -35,11 +47,13 @@ class Study:
     sheet: Source | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     example: Example | None = None
+    _files: int = field(default_factory=lambda: next(_EDITIONS))  # Outlasts a change of options.
 
     reading: Reading | None = field(default=None, init=False)
     problem: InputError | None = field(default=None, init=False)
     edition: int = field(default_factory=lambda: next(_EDITIONS), init=False)
-    _overviews: dict[str, Overview] = field(default_factory=dict, init=False)
+    checked: Checked | None = field(default=None, init=False)
+    _overview: Overview | None = field(default=None, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @classmethod
@@ -63,12 +77,34 @@ class Study:
             except InputError as problem:
                 self.problem = problem.with_traceback(None)
 
-    def overview(self, transform: str) -> Overview:
-        """Computed once for each transform. Raises `InputError` if the values cannot take it."""
+    def key(self, setting: str) -> str:
+        """Where a visitor's choices hold one that belongs to these files."""
+        return f"study {self._files}.{setting}"
+
+    def check(self, data: Dataset, settings: Settings) -> Checked:
+        """Only the last check is kept, since it may hold a copy of the matrix."""
         with self._lock:
-            if self.data and transform not in self._overviews:
-                self._overviews[transform] = overview(self.data, transform)
-            return self._overviews[transform]
+            if self.checked is None or self.checked.settings != settings:
+                self.checked = self._overview = None
+                try:
+                    study = check_study(data, settings)
+                    choose_transform(study.training, settings.transform)
+                    self.checked = Checked(settings, study, None)
+                except InputError as problem:
+                    self.checked = Checked(settings, None, problem.with_traceback(None))
+            return self.checked
+
+    def overview(self, data: Dataset) -> Overview:
+        """Of the data as the last check left it; if that failed, as it was read."""
+        with self._lock:
+            if self._overview is None:
+                if self.checked and self.checked.study:
+                    self._overview = study_overview(
+                        self.checked.study, self.checked.settings.transform
+                    )
+                else:
+                    self._overview = overview(data)
+            return self._overview
 
     def with_matrix(self, matrix: Upload) -> "Study":
         """A sheet that is still waiting for its matrix stays; one that had found it goes."""
@@ -98,4 +134,4 @@ class Study:
         return replace(self.options, **{name: getattr(unset, name) for name in names})
 
     def without_options(self) -> "Study":
-        return Study.of(self.example) if self.example else Study(self.matrix, self.sheet)
+        return replace(self, options=(Study.of(self.example) if self.example else Study()).options)

@@ -59,8 +59,13 @@ def _keep(name: str, value: str | None) -> None:
         st.query_params[name] = value
 
 
-def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
-    """Draw a widget whose value survives page switches and refreshes, and return the value."""
+def remembered(
+    widget: Callable[..., Any], label: str, key: str, default: Any, place: str = "", **more: Any
+) -> Any:
+    """Draw a widget whose value survives page switches and refreshes, and return the value.
+
+    Widgets for one value on the same page need a `place` each.
+    """
     choices = current_visitor().choices
     value = choices.get(key, default)
     if "options" in more:
@@ -71,9 +76,10 @@ def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, *
     # A value set through session_state is lost if the browser does not draw the widget on that
     # very run, as in a closed expander. So a widget that is out of date is replaced instead.
     editions = st.session_state.setdefault("editions", Counter())
-    if st.session_state.get(f"{key}.{editions[key]}", value) != value:
-        editions[key] += 1
-    name = f"{key}.{editions[key]}"
+    stem = f"{key}.{place}"
+    if st.session_state.get(f"{stem}.{editions[stem]}", value) != value:
+        editions[stem] += 1
+    name = f"{stem}.{editions[stem]}"
     return widget(
         label, key=name, on_change=lambda: choices.update({key: st.session_state[name]}), **more
     )

@@ -23,9 +23,13 @@ from gnr_core.execution.local import available_cores
 from gnr_core.reading import Upload
 from gnr_core.storage.workspace import SavedRun, Workspace
 from gnr_ui.server import environment
-from gnr_ui.server.inputs import Study
+from gnr_ui.server.inputs import Checked, Study
 from gnr_ui.server.new_samples import NewSamples
 
+DATA_SETTINGS = (
+    "transform", "levelling", "groups", "replicates", "batch", "keep", "clean_cells",
+    "skip_controls",
+)  # fmt: skip
 _MOST_OPEN = 3  # Runs that have ended. Others are read from disk again when a tab asks.
 
 
@@ -65,6 +69,27 @@ class Visitor:
     def analysis_of(self, data: Dataset, settings: Settings) -> Analysis:
         return Analysis(data, settings)
 
+    def change_reading(self, option: str, value: object) -> None:
+        self.study = self.study.with_option(option, value)
+
+    def study_choices(self) -> dict[str, Any]:
+        """The settings that were changed on the Data page, less names that the data lacks now."""
+        if (data := self.study.data) is None:
+            return {}
+        keys = {name: self.study.key(name) for name in DATA_SETTINGS}
+        chosen = {name: self.choices[key] for name, key in keys.items() if key in self.choices}
+        for name in ("groups", "batch"):
+            if chosen.get(name) not in ("", *data.sheet):
+                chosen.pop(name, None)
+        kept = chosen.pop("keep", ())
+        if kept := tuple(name for name in kept if name in data.samples or name in data.genes):
+            chosen["keep"] = kept
+        return chosen
+
+    def check(self, data: Dataset) -> Checked:
+        """The study check under the default method and the choices of the Data page."""
+        return self.study.check(data, Settings(**self.study_choices()))
+
     def show(self, saved: SavedRun | None, job: Job) -> None:
         key = saved.id if saved else ""
         ended = [other for other, each in self.jobs.items() if other != key and not each.running]
@@ -79,7 +104,7 @@ class Visitor:
         with self.lock:
             run = self.workspace.run(run_id)
             result = run.result()
-            self.show(run, job := Job(self.analysis_of(run.data(), result.settings), result))
+            self.show(run, job := Job(Analysis(run.data(), result.settings, ask=False), result))
         return job
 
     def delete(self, run: SavedRun) -> None:
@@ -122,7 +147,10 @@ class Visitor:
         work = [each.analysis for each in self.work]
         held = {each.data for each in (*studies, *work, *(self.planned or ())[:1])}
         uploads = sum(len(file.content) for file in files if isinstance(file, Upload))
-        return uploads + sum(data.values.nbytes for data in held if data)
+        if self.study.checked and self.study.checked.study:
+            held.add(self.study.checked.study.data)
+        matrices = {id(data.values): data.values.nbytes for data in held if data}
+        return uploads + sum(matrices.values())
 
     @property
     def comparing(self) -> bool:
@@ -188,7 +216,7 @@ class Registry:
 
     def resume(self, visitor: Visitor, run: SavedRun) -> None:
         with self._turn_of(visitor):
-            self._run(visitor, run, visitor.analysis_of(run.data(), run.plan().settings))
+            self._run(visitor, run, Analysis(run.data(), run.plan().settings, ask=False))
 
     def compare(self, visitor: Visitor, contest: Contest) -> None:
         """Run the comparison in place of the visitor's last one."""

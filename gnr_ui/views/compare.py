@@ -16,7 +16,6 @@ from gnr_ui.server.session import remembered, remembered_several
 from gnr_ui.server.visitors import REGISTRY, Visitor
 from gnr_ui.views.results import show_section
 from gnr_ui.views.run import TICK_SECONDS, show_progress, stop_button
-from gnr_ui.views.setup.study import choose_column
 from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import bullets, plain, show_problem
 
@@ -29,7 +28,10 @@ def choose_contest(visitor: Visitor, data: Dataset) -> None:
     with methods:
         values = _choose_methods(data)
     with terms:
-        values |= _choose_terms() | {"groups": choose_column(data, "groups")}
+        values |= _choose_terms()
+    values |= {
+        name: each for name, each in visitor.study_choices().items() if hasattr(Lineup, name)
+    }
     try:
         contest = Contest(data, Lineup(**values))
         if st.button("Compare", type="primary", icon=":material/play_arrow:"):

@@ -66,14 +66,29 @@ _SETUP: Words = {
         "Genes that were picked by looking at these samples flatter every figure, so without this "
         "there is no held-out estimate for them.",
     ),
+}
+_STUDY: Words = {
+    "transform": _SETUP["transform"],
+    "skip_controls": _SETUP["skip_controls"],
+    "levelling": (
+        "Bring samples to one level",
+        "Removes a shift that a sample's genes share.",
+    ),
     "groups": (
         "Patient column",
         "Samples of one patient are held out together, or accuracy would look too good.",
     ),
-    "batch": ("Batch column", "Checked against the classes, in case they go together."),
+    "replicates": (
+        "Find replicates by their names and values",
+        "A patient column, TCGA barcodes and identical samples count in any case.",
+    ),
+    "batch": ("Batch column", "A signal that the batches explain is called confounded."),
+    "keep": ("Keep all the same", "Samples and columns that the check must not set aside."),
+    "clean_cells": ("Mend odd values", "Codes such as -999, wild cells and undetected genes."),
 }
 _READING: Words = {option: (title, None) for option, title in TITLES.items()} | {
     "ignore": ("Samples, genes or other columns to leave out", None),
+    "labels": ("Sample sheet (optional)", None),
     "rename_classes": ("Merge, rename or leave out classes", None),
 }
 _COMPARE: Words = {
@@ -86,7 +101,7 @@ _COMPARE: Words = {
     "budget": ("Evaluations a search", None),
 }
 _PAGES: dict[str, Words] = {
-    "Data": _READING | {"transform": _SETUP["transform"]},
+    "Data": _READING | _STUDY,
     "Setup": _SETUP,
     "Compare": _COMPARE
     | {name: _SETUP[name] for name in ("size", "runs", "fitness", "seed", "validate")},

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import streamlit as st
 
+from gnr_core.data.dataset import ASSAYS
 from gnr_core.reading import AmbiguityError, Decision, Upload
 from gnr_core.reading.examples import EXAMPLES, TEMPLATE, Example
 from gnr_core.reading.options import CHOICES
@@ -14,6 +15,7 @@ from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import plain, sentence, show_problem
 
 _WORDS = {
+    "assay": {"auto": "Judged from the values", **ASSAYS},
     "orientation": {
         "samples-in-rows": "Each row is a sample",
         "genes-in-rows": "Each row is a gene",
@@ -87,16 +89,16 @@ def ask_about_problem(visitor: HasStudy) -> None:
     study = visitor.study
     if isinstance(study.problem, AmbiguityError):
         st.warning(sentence(study.problem.problem), icon=":material/help:")
-        _option_box(visitor, study.problem.option, None, study.problem.choices)
+        option_box(visitor, study.problem.option, None, study.problem.choices)
     else:
         show_problem(study.problem)
         for option in study.problem.options if study.problem else ():
             if option in _NAMED:
-                _option_box(visitor, option, None, ())
+                option_box(visitor, option, None, ())
         with st.expander("Read it another way"):
             with st.container(horizontal=True):
                 for option in _ANY_TABLE:
-                    _option_box(visitor, option, getattr(study.options, option), CHOICES[option])
+                    option_box(visitor, option, getattr(study.options, option), CHOICES[option])
             choose_ignored(visitor)
     undo_choices(visitor)
 
@@ -129,7 +131,7 @@ def change_decisions(visitor: HasStudy, decisions: Sequence[Decision]) -> None:
     """A control for each decision of the reader that could have gone another way."""
     for decision in decisions:
         if set(decision.choices) - {decision.chosen}:
-            _option_box(visitor, decision.option, decision.chosen, decision.choices)
+            option_box(visitor, decision.option, decision.chosen, decision.choices)
 
 
 def _set(visitor: HasStudy, study: Study) -> None:
@@ -178,7 +180,7 @@ def _show_upload(source: object) -> bool:
     return isinstance(source, Upload)
 
 
-def _option_box(visitor: HasStudy, option: str, chosen: str | None, choices: Sequence[str]) -> None:
+def option_box(visitor: HasStudy, option: str, chosen: str | None, choices: Sequence[str]) -> None:
     key = f"read_{option}_{visitor.study.edition}"  # Each study starts from its own decisions.
 
     def change() -> None:

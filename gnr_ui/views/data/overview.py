@@ -1,5 +1,6 @@
 """The parts of the Data page that show a data set as it was read."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
@@ -7,7 +8,6 @@ import streamlit as st
 from gnr_core.config.catalogue import CHOICES
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
-from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed
 from gnr_core.reading import Reading
 from gnr_core.reports.overview import (
@@ -23,10 +23,11 @@ from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import change_decisions, choose_ignored, undo_choices
 from gnr_ui.widgets.controls import words_for
-from gnr_ui.widgets.display import bullets, plain, show_chart, show_problem
+from gnr_ui.widgets.display import bullets, plain, show_chart
 
 _SMALLEST_CLASS = 3
 _ABOUT_CLASSES = ("labels_from", "label_column")
+_ELSEWHERE = (*_ABOUT_CLASSES, "assay")
 
 
 def show_counts(data: Dataset, n_gaps: int) -> None:
@@ -41,33 +42,60 @@ def show_counts(data: Dataset, n_gaps: int) -> None:
         column.metric(label, count, border=True)
 
 
-def transform_key(visitor: Visitor) -> str:
-    """Where Setup keeps the transform of the method that is chosen there."""
-    return f"{_preset(visitor)}.transform"
-
-
-def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> Overview:
-    with st.container(horizontal=True):
+def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         change_decisions(visitor, [d for d in reading.decisions if d.option in _ABOUT_CLASSES])
-        transform: str = remembered(
+        label, hint = words_for("transform")
+        remembered(
             st.selectbox,
-            "Transform",
-            transform_key(visitor),
-            Settings.from_preset(_preset(visitor)).transform,
+            label,
+            visitor.study.key("transform"),
+            Settings().transform,
             options=list(CHOICES["transform"]),
             format_func=CHOICES["transform"].get,
-            help="Applied before the search, without looking at the classes. Setup shows it too.",
-            width=300,
+            help=hint,
+            width=260,
         )
-    with st.container():
-        with st.spinner("Looking at the values"):
-            try:
-                view = visitor.study.overview(transform)
-            except InputError as problem:
-                show_problem(problem)
-                return visitor.study.overview("none")
-        st.caption(plain(view.transform.describe()))
-    return view
+        _choose_samples(visitor, reading.dataset)
+    for column, values in (only := visitor.study.options.only):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            condition = plain(f"{column} is {' or '.join(map(_cell, values))}")
+            st.markdown(f":material/filter_alt: Only samples where {condition}.", width="content")
+            st.button(
+                "Keep the others too",
+                key=f"all_{column}",
+                on_click=visitor.change_reading,
+                args=("only", tuple(pair for pair in only if pair[0] != column)),
+            )
+
+
+def _choose_samples(visitor: Visitor, data: Dataset) -> None:
+    """Keep the rows with given values in a column of the sheet."""
+    columns = [name for name, cells in data.sheet.items() if len(set(cells)) > 1]
+    if not columns:
+        return
+    key = f"only_{visitor.study.edition}"
+    with st.popover(words_for("only")[0], icon=":material/filter_alt:", key=key):
+        column = st.selectbox("Column", columns, key=f"{key}_column", width=320)
+        sizes = Counter(data.sheet[column])
+
+        def keep() -> None:
+            if values := tuple(st.session_state[f"{key}_values_{column}"]):
+                only = dict(visitor.study.options.only) | {column: values}
+                visitor.change_reading("only", tuple(only.items()))
+
+        st.multiselect(
+            "Values to keep",
+            sorted(sizes),
+            format_func=lambda value: f"{_cell(value)} ({sizes[value]:,})",
+            key=f"{key}_values_{column}",
+            width=320,
+        )
+        st.button("Keep only these samples", on_click=keep)
+
+
+def _cell(value: str) -> str:
+    return value or "empty"
 
 
 def warn_of_small_classes(visitor: Visitor, data: Dataset) -> None:
@@ -93,7 +121,9 @@ def show_classes(visitor: Visitor, data: Dataset) -> None:
         with st.popover(words_for("rename_classes")[0], icon=":material/edit:"):
             _edit_classes(visitor, data)
     if visitor.study.options.rename_classes:
-        st.button("Restore the classes", on_click=_change, args=(visitor, "rename_classes", ()))
+        st.button(
+            "Restore the classes", on_click=visitor.change_reading, args=("rename_classes", ())
+        )
 
 
 def show_pca(visitor: Visitor, data: Dataset, view: Overview) -> None:
@@ -111,8 +141,8 @@ def show_pca(visitor: Visitor, data: Dataset, view: Overview) -> None:
     )
     st.button(
         f"Leave out {counted(len(names), 'ringed sample')}",
-        on_click=_change,
-        args=(visitor, "ignore", (*visitor.study.options.ignore, *names)),
+        on_click=visitor.change_reading,
+        args=("ignore", (*visitor.study.options.ignore, *names)),
     )
 
 
@@ -121,8 +151,9 @@ def show_values(data: Dataset, view: Overview) -> None:
     st.subheader("Values in each sample", anchor=False)
     show_chart(distribution_figure(data, view), "distributions")
     st.caption(
-        "A box holds the middle half of a sample's values after the transform, and its line the "
-        f"middle 90%. One that stands apart may have failed or be on another scale.{some}"
+        f"{plain(view.transform.describe())} A box holds the middle half of a sample's values, and "
+        f"its line the middle 90%. One that stands apart may have failed or be on another "
+        f"scale.{some}"
     )
     if n_gappy := int((view.gaps > 0).sum()):
         st.subheader("Missing values", anchor=False)
@@ -144,14 +175,10 @@ def show_reading(visitor: Visitor, reading: Reading) -> None:
     st.markdown(bullets(reading.dataset.notes))
     with st.container(border=True):
         with st.container(horizontal=True):
-            others = [each for each in reading.decisions if each.option not in _ABOUT_CLASSES]
+            others = [each for each in reading.decisions if each.option not in _ELSEWHERE]
             change_decisions(visitor, others)
         choose_ignored(visitor)
         undo_choices(visitor)
-
-
-def _preset(visitor: Visitor) -> str:
-    return str(visitor.choices.get("preset", Settings().preset))
 
 
 def _edit_classes(visitor: Visitor, data: Dataset) -> None:
@@ -172,7 +199,3 @@ def _edit_classes(visitor: Visitor, data: Dataset) -> None:
 
 def _rename(visitor: Visitor, classes: Sequence[str], name: str) -> None:
     visitor.study = visitor.study.with_classes_renamed(classes, name)
-
-
-def _change(visitor: Visitor, option: str, value: object) -> None:
-    visitor.study = visitor.study.with_option(option, value)

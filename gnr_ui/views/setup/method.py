@@ -21,7 +21,7 @@ from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
 from gnr_core.execution.warm_up import start_warm_up
 from gnr_ui.server.session import remembered
-from gnr_ui.server.visitors import Visitor
+from gnr_ui.server.visitors import DATA_SETTINGS, Visitor
 from gnr_ui.widgets.controls import words_for
 
 # What 0 stands for, in a setting that may be left unset.
@@ -36,6 +36,7 @@ _SIZINGS = {
 _RANGE = {"smallest": 2, "largest": 10}
 _BASIC = ("size", "runs")
 _METHOD = ("filter", "n_filtered", "algorithm", "fitness", "encoding", "refine")
+_ALSO_ON_DATA = ("transform", "skip_controls")
 _PER_ROW = 4
 
 
@@ -54,7 +55,8 @@ def choose_preset() -> str:
 
 
 class Form:
-    """A preset and the visitor's changes to it. Each preset remembers its own.
+    """A preset and the visitor's changes to it. Each preset remembers its own, but those
+    of the Data page hold for all.
 
     Only changes go to the core, which moves other values along with them, and the controls show
     the outcome.
@@ -66,7 +68,8 @@ class Form:
             key.removeprefix(self._prefix): value
             for key, value in list(self._choices.items())
             if key.startswith(self._prefix)
-        }
+        } | visitor.study_choices()
+        self._study = visitor.study
         self._preset, self.settings = preset, Settings.from_preset(preset)
         with suppress(InputError):
             self.settings = self.settings_with({})
@@ -135,11 +138,15 @@ class Form:
 
     def _reset(self) -> None:
         for name in self._changes:
-            self._choices.pop(self._prefix + name, None)
+            if name in _ALSO_ON_DATA or name not in DATA_SETTINGS:
+                self._choices.pop(self._key(name), None)
+
+    def _key(self, name: str) -> str:
+        return self._study.key(name) if name in DATA_SETTINGS else self._prefix + name
 
     def _control(self, name: str, value: Any) -> None:
         label, hint = words_for(name)
-        key = self._prefix + name
+        key = self._key(name)
         if name in CHOICES:
             names = {"options": list(CHOICES[name]), "format_func": CHOICES[name].get}
             remembered(st.selectbox, label, key, value, help=hint, **names)

@@ -1,5 +1,6 @@
-"""The Setup page's controls for what the user knows about their study."""
+"""The Setup page's controls for what the user asks of their study."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -9,91 +10,47 @@ from gnr_core.config.settings import split_genes
 from gnr_core.data.dataset import Dataset
 from gnr_core.outcomes.positive_class import positive_class
 from gnr_ui.server.session import remembered, remembered_several
+from gnr_ui.server.visitors import Visitor
+from gnr_ui.widgets.controls import words_for
 
-_COLUMNS = {
-    "groups": (
-        "Patient column",
-        "Samples of one patient are held out together, or accuracy would look too good. TCGA "
-        "barcodes and identical samples are grouped in any case.",
-    ),
-    "batch": ("Batch column", "Checked against the classes, in case they go together."),
-}
-_GENE_LISTS = {
-    "require": ("Require", "Every panel holds these."),
-    "exclude": ("Exclude", "No panel holds these."),
-    "restrict": ("Restrict to", "Panels are drawn from these alone."),
-    "gene_list": ("Test my own panel", "Tested on the same folds, beside the search."),
-}
+_GENE_LISTS = ("require", "exclude", "restrict", "gene_list")
 
 
-def _key(data: Dataset, name: str) -> str:
-    """Classes, columns and genes belong to a data set, so another one starts afresh."""
-    return f"study {data.fingerprint[:12]}.{name}"
-
-
-def choose_column(data: Dataset, setting: str) -> str | None:
-    if not data.sheet:
-        return None
-    label, hint = _COLUMNS[setting]
-    column: str = remembered(
-        st.selectbox,
-        label,
-        _key(data, setting),
-        "",
-        options=["", *filter(None, data.sheet)],
-        format_func=lambda name: name or "Automatic",
-        help=hint,
-    )
-    return column or None
-
-
-def choose_design(data: Dataset) -> dict[str, Any]:
-    """The classes, patients and batches, as changes to the settings."""
+def choose_design(visitor: Visitor, data: Dataset) -> dict[str, Any]:
+    """The classes and the way of holding out, as changes to the settings."""
     names, values = tuple(data.classes), dict[str, Any]()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = names
         if len(names) > 2:
-            hint = "To merge classes, rename them on the Data page."
-            key = _key(data, "classes")
-            chosen = (
-                remembered_several("Classes to compare", key, names, [*names], help=hint) or names
-            )
+            (label, hint), key = words_for("classes"), visitor.study.key("classes")
+            chosen = remembered_several(label, key, names, [*names], help=hint) or names
             values["classes"] = tuple(chosen) if len(chosen) < len(names) else ()
         if len(chosen) == 2:
-            values["positive"] = remembered(
-                st.selectbox,
-                "Positive class",
-                _key(data, "positive"),
-                positive_class(data, sorted(chosen), None),
-                options=sorted(chosen),
-                help="What a positive test means: sensitivity is for this class.",
-                width=320 if len(names) == 2 and not data.sheet else "stretch",
+            usual = positive_class(data, sorted(chosen), None)
+            values["positive"] = _ask(
+                visitor, st.selectbox, "positive", usual, options=sorted(chosen), width=320
             )
-        values |= {setting: choose_column(data, setting) for setting in _COLUMNS}
-        if values["batch"]:
+        if (checked := visitor.check(data).study) and checked.batches:
             splits = {"options": list(CHOICES["split"]), "format_func": CHOICES["split"].get}
-            values["split"] = remembered(
-                st.selectbox, "Validation", _key(data, "split"), "patients", **splits
-            )
+            values["split"] = _ask(visitor, st.selectbox, "split", "patients", width=320, **splits)
+    st.caption("Patients, batches and what is set aside follow the study check on the Data page.")
     return values
 
 
-def choose_genes(data: Dataset) -> dict[str, Any]:
+def choose_genes(visitor: Visitor) -> dict[str, Any]:
     """The user's gene lists, as changes to the settings."""
     values: dict[str, Any] = {}
-    for column, (name, (label, hint)) in zip(st.columns(4), _GENE_LISTS.items(), strict=True):
+    for column, name in zip(st.columns(len(_GENE_LISTS)), _GENE_LISTS, strict=True):
         with column:
-            more = {"help": hint, "placeholder": "One gene on each line"}
-            values[name] = split_genes(
-                remembered(st.text_area, label, _key(data, name), "", **more)
-            )
+            text = _ask(visitor, st.text_area, name, "", placeholder="One gene on each line")
+            values[name] = split_genes(text)
     if any(values.values()):
-        values["independent"] = remembered(
-            st.checkbox,
-            "I chose these genes without this data",
-            _key(data, "independent"),
-            False,
-            help="Genes that were picked by looking at these samples flatter every figure, so "
-            "without this there is no held-out estimate for them.",
-        )
+        values["independent"] = _ask(visitor, st.checkbox, "independent", False)
     return values
+
+
+def _ask(
+    visitor: Visitor, widget: Callable[..., Any], setting: str, default: Any, **more: Any
+) -> Any:
+    label, hint = words_for(setting)
+    return remembered(widget, label, visitor.study.key(setting), default, help=hint, **more)
