@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -62,12 +63,6 @@ def test_only_listed_people_enter_and_each_has_their_own(visit, tmp_path):
             tab.click("Sign in")
             return tab
 
-        def page_for_a_stranger():
-            tab = visit(server.url)
-            tab.sees("GNR Panels")
-            tab.settle()
-            return tab.main.inner_text()
-
         with serving([GNR_WITH_EXTRAS, *APP[1:]], tmp_path, port) as server:
             signed_in("one@elsewhere.example").sees("is not on this server's list")
             first = signed_in("one@lab.example")
@@ -85,13 +80,21 @@ def test_only_listed_people_enter_and_each_has_their_own(visit, tmp_path):
 
             secrets = tmp_path / ".streamlit/secrets.toml"
             sound = secrets.read_text()
-            for broken in (sound.replace('"]', '" "b"]'), ""):
-                secrets.write_text(broken)
-                until(lambda: "settings are broken" in page_for_a_stranger())
-                first.page.reload()
-                first.sees("settings are broken")
-                secrets.write_text(sound)
-                until(lambda: "Sign in" in page_for_a_stranger())
+            stranger = visit(server.url)
+            for content, text in (
+                (sound.replace('"]', '" "b"]'), "settings are broken"),
+                (sound, "Sign in"),
+                ("", "settings are broken"),
+            ):
+                secrets.write_text(content)
+                until(partial(shows_on_reload, stranger, text))  # Streamlit polls the file.
+            assert shows_on_reload(first, "settings are broken")
+
+
+def shows_on_reload(tab, text):
+    tab.page.reload()
+    tab.sees(re.compile("settings are broken|Sign in|Setup"))
+    return text in tab.main.inner_text()
 
 
 @pytest.mark.parametrize(

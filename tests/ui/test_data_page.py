@@ -7,7 +7,6 @@ import pytest
 
 from gnr_core.reports.overview import MOST_BOXES, distribution_figure, gaps_figure, overview
 from gnr_core.reports.spreadsheets import dataset_csv
-from gnr_ui.server import inputs
 from gnr_ui.widgets import starting
 from tests.reading.test_formats import workbook
 from tests.reading.test_tables import CLASSES, COLUMNS, ROWS, SHEET, VALUES
@@ -56,19 +55,18 @@ def test_an_outlier_is_named_and_can_be_left_out():
 
 
 def test_setup_and_the_quick_start_take_the_transform(monkeypatch):
-    started, looks, look = [], [], inputs.overview
+    started = []
     monkeypatch.setattr(starting, "start_analysis", lambda *given: started.append(given[-1]))
-    monkeypatch.setattr(inputs, "overview", lambda *given: looks.append(given[1]) or look(*given))
     tab = showing(planted(12, 6)).set("selectbox", "Transform", "arcsinh")
     tab.click("Find a panel with the defaults")
     assert [settings.transform for settings in started] == ["arcsinh"]
-    assert looks == ["auto", "arcsinh"]
+    assert any("log-like scale" in text for text in tab.texts("caption"))
     assert tab.open("setup").widget("selectbox", "Transform").value == "arcsinh"
 
 
 def test_a_transform_that_does_not_fit_is_refused():
     data = planted(12, 6)
-    data.values[0, 2] = -1
+    data.values[:3, 2] = -1
     (message,) = showing(data).set("selectbox", "Transform", "log-cpm").texts("error")
     assert "negative values" in message
 

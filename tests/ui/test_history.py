@@ -167,7 +167,7 @@ def test_setup_asks_about_classes_columns_and_genes(tmp_path, monkeypatch):
     tab.visitor.planned[1].result(PATIENCE_SECONDS)
     assert re.search(r"[Aa]bout \d+ s", " ".join(tab.run().texts("caption")))
     tab.click("Find a panel")
-    expected = {"classes": ("A", "C"), "positive": "C", "groups": "Patient", "batch": "batch"}
+    expected = {"classes": ("A", "C"), "positive": "C", "groups": None, "batch": None}
     expected |= {"split": "batches", "require": ("g7",), "independent": True}
     assert {name: getattr(started[0], name) for name in expected} == expected
 

@@ -124,15 +124,13 @@ def test_an_untouched_preset_is_started_as_it_is(tab, preset, monkeypatch):
     started = []
     monkeypatch.setattr(starting, "start_analysis", lambda *given: started.append(given[-1]))
     tab.open("setup").set("radio", "Method", preset).click("Find a panel")
-    found = {"groups": "patient", "batch": "", "positive": started[0].positive}
-    assert started == [Settings.from_preset(preset, **found)]
+    assert started == [Settings.from_preset(preset, positive=started[0].positive)]
 
 
 def test_choices_outlive_a_refresh_and_reach_the_analysis(tab):
     tab.open("setup").set("number_input", "Seed", 7).click("Reset")
     assert tab.widget("number_input", "Seed").value == 0
     tab.set("number_input", "Genes in the", 2).set("number_input", "Patience", 2)
-    tab.set("selectbox", "Patient column", "patient")
     result = tab.open("data").refreshed().analyse().visitor.job.result
     settings = result.settings
     assert (settings.sizes, settings.patience, settings.seed) == ((2,), 2, 0)

@@ -1,0 +1,104 @@
+"""The study check on the Data page, and how its choices reach a run."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from gnr_core.data.gene_table import known_names
+
+from gnr_core.config.settings import Settings
+from gnr_ui.server import inputs
+from gnr_ui.widgets import starting
+from tests.synthetic import planted
+from tests.ui.showing import all_text
+from tests.ui.test_data_page import showing
+
+QUICK = "Find a panel with the defaults"
+
+
+@pytest.fixture
+def started(monkeypatch):
+    runs = []
+    monkeypatch.setattr(starting, "start_analysis", lambda *given: runs.append(given[-1]))
+    return runs
+
+
+def labels(tab, kind):
+    return [each.label for each in getattr(tab.app, kind)]
+
+
+def with_sheet():
+    columns = {"who": [f"p{i % 12}" for i in range(24)], "tissue": ["lung"] * 16 + ["skin"] * 8}
+    return replace(planted(24, 30), sheet={name: tuple(cells) for name, cells in columns.items()})
+
+
+def test_a_plain_study_has_no_alarm_and_no_idle_control():
+    tab = showing(planted(24, 30))
+    assert "as many patients" in all_text(tab) and "orange" not in all_text(tab)
+    assert not {"Patient column", "Batch column"} & set(labels(tab, "selectbox"))
+    assert labels(tab, "checkbox") == ["Find replicates by their names and values"]
+
+
+def test_the_quick_start_runs_what_data_shows_whatever_setup_has(started):
+    tab = showing(with_sheet()).open("setup").set("radio", "Method", "gnr").open("data")
+    assert tab.widget("selectbox", "Transform").value == "auto"
+    tab.click(QUICK).set("selectbox", "Patient column", "who").click(QUICK)
+    assert "come from 12 patients" in all_text(tab)
+    tab.set("selectbox", "Batch column", "").open("setup").click("Find a panel")
+    assert not {"Patient column", "Batch column"} & set(labels(tab, "selectbox"))
+    chosen = {"groups": "who", "batch": "", "positive": started[2].positive}
+    assert started == [Settings(), Settings(groups="who"), Settings.from_preset("gnr", **chosen)]
+
+
+def test_the_check_is_made_once_for_each_choice(monkeypatch):
+    calls, check = [], inputs.check_study
+    monkeypatch.setattr(inputs, "check_study", lambda *given: calls.append(1) or check(*given))
+    tab = showing(with_sheet()).run().open("setup").open("data").refreshed()
+    assert len(calls) == 1
+    tab.set("selectbox", "Patient column", "who").run()
+    assert len(calls) == 2
+
+
+def test_a_finding_can_be_overruled_and_restored(started):
+    data = planted(24, 30)
+    data.values[::3, ::4] = -999
+    data.values[5] = 5.0
+    tab = showing(data)
+    assert "-999 stands in" in all_text(tab) and "1 sample left out" in all_text(tab)
+    assert data.samples[5] not in tab.visitor.study.overview(data).data.samples
+    tab.set("multiselect", "Keep all the same", [data.samples[5]]).set("checkbox", "Mend", False)
+    assert "-999 stands in" not in all_text(tab) and "sample left out" not in all_text(tab)
+    tab.click(QUICK).set("checkbox", "Mend", True).set("multiselect", "Keep all", []).click(QUICK)
+    assert started == [Settings(keep=(data.samples[5],), clean_cells=False), Settings()]
+
+
+def test_ct_is_asked_about_and_then_drawn_as_expression():
+    data = planted(24, 30)
+    data = replace(data, values=data.values - data.values.mean() + 27)
+    tab = showing(data)
+    assert QUICK not in labels(tab, "button")
+    assert "qPCR cycles (Ct)" in labels(tab.open("setup"), "button")
+    tab.open("data").click("qPCR cycles")
+    assert QUICK in labels(tab, "button")
+    assert np.median(tab.visitor.study.overview(data).quantiles) == pytest.approx(13, abs=1)
+    tab.set("selectbox", "Kind of values", "log-scale")
+    assert np.median(tab.visitor.study.overview(data).quantiles) == pytest.approx(27, abs=1)
+
+
+@pytest.mark.parametrize(("answer", "keep"), [("Yes", ("PSA",)), ("No", ())])
+def test_a_column_that_may_be_no_gene_is_asked_about(started, answer, keep):
+    symbols = [name for name in sorted(known_names("symbol")) if name.startswith("ZNF")]
+    tab = showing(replace(planted(40, 60), genes=("PSA", *symbols[:59])))
+    assert "'PSA'" in tab.texts("warning")[0]
+    tab.click(answer).click(QUICK)
+    assert started == [Settings(keep=keep)]
+    assert ("PSA" in tab.visitor.study.data.genes) == bool(keep)
+
+
+def test_samples_are_kept_by_value_and_choices_stay(started):
+    tab = showing(with_sheet()).set("selectbox", "Patient column", "who")
+    tab.set("selectbox", "Column", "tissue").set("multiselect", "Values to keep", ["lung"])
+    assert tab.click("Keep only these").metrics()["Samples"] == "16"
+    assert tab.click(QUICK).click("Keep the others too").metrics()["Samples"] == "24"
+    tab.set("multiselect", "Samples, genes or other", ["who"]).click(QUICK)
+    assert started == [Settings(groups="who"), Settings()]
