@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gnr_core.data.gene_table import known_names
 
 from gnr_core.config.settings import Settings
 from gnr_ui.server import inputs
@@ -87,8 +86,9 @@ def test_ct_is_asked_about_and_then_drawn_as_expression():
 
 @pytest.mark.parametrize(("answer", "keep"), [("Yes", ("PSA",)), ("No", ())])
 def test_a_column_that_may_be_no_gene_is_asked_about(started, answer, keep):
-    symbols = [name for name in sorted(known_names("symbol")) if name.startswith("ZNF")]
-    tab = showing(replace(planted(40, 60), genes=("PSA", *symbols[:59])))
+    symbols = [f"KRT{n}" for n in range(1, 11)] + [f"WNT{n}" for n in (1, 2, 3, 4, 6, 11, 16)]
+    symbols += [f"{family}{n}" for family in ("CDK", "SOX") for n in range(1, 11)]
+    tab = showing(replace(planted(40, len(symbols) + 1), genes=("PSA", *symbols)))
     assert "'PSA'" in tab.texts("warning")[0]
     tab.click(answer).click(QUICK)
     assert started == [Settings(keep=keep)]
