@@ -9,6 +9,7 @@ from gnr_core.config.settings import Settings
 from gnr_ui.server import inputs
 from gnr_ui.widgets import starting
 from tests.synthetic import planted
+from tests.ui.driving import Tab
 from tests.ui.showing import all_text
 from tests.ui.test_data_page import showing
 
@@ -27,8 +28,10 @@ def labels(tab, kind):
 
 
 def with_sheet():
-    columns = {"who": [f"p{i % 12}" for i in range(24)], "tissue": ["lung"] * 16 + ["skin"] * 8}
-    return replace(planted(24, 30), sheet={name: tuple(cells) for name, cells in columns.items()})
+    data = planted(24, 30)
+    sheet = {"class": data.y, "who": [f"p{i % 12}" for i in range(24)]}
+    table = data.X.assign(**sheet, organ=["lung"] * 16 + ["skin"] * 8)
+    return Tab().upload(table.to_csv(index_label="sample"))
 
 
 def test_a_plain_study_has_no_alarm_and_no_idle_control():
@@ -39,7 +42,7 @@ def test_a_plain_study_has_no_alarm_and_no_idle_control():
 
 
 def test_the_quick_start_runs_what_data_shows_whatever_setup_has(started):
-    tab = showing(with_sheet()).open("setup").set("radio", "Method", "gnr").open("data")
+    tab = with_sheet().open("setup").set("radio", "Method", "gnr").open("data")
     assert tab.widget("selectbox", "Transform").value == "auto"
     tab.click(QUICK).set("selectbox", "Patient column", "who").click(QUICK)
     assert "come from 12 patients" in all_text(tab)
@@ -52,7 +55,7 @@ def test_the_quick_start_runs_what_data_shows_whatever_setup_has(started):
 def test_the_check_is_made_once_for_each_choice(monkeypatch):
     calls, check = [], inputs.check_study
     monkeypatch.setattr(inputs, "check_study", lambda *given: calls.append(1) or check(*given))
-    tab = showing(with_sheet()).run().open("setup").open("data").refreshed()
+    tab = with_sheet().run().open("setup").open("data").refreshed()
     assert len(calls) == 1
     tab.set("selectbox", "Patient column", "who").run()
     assert len(calls) == 2
@@ -84,20 +87,20 @@ def test_ct_is_asked_about_and_then_drawn_as_expression():
     assert np.median(tab.visitor.study.overview(data).quantiles) == pytest.approx(27, abs=1)
 
 
-@pytest.mark.parametrize(("answer", "keep"), [("Yes", ("PSA",)), ("No", ())])
+@pytest.mark.parametrize(("answer", "keep"), [("Yes", ("HER2",)), ("No", ())])
 def test_a_column_that_may_be_no_gene_is_asked_about(started, answer, keep):
     symbols = [f"KRT{n}" for n in range(1, 11)] + [f"WNT{n}" for n in (1, 2, 3, 4, 6, 11, 16)]
     symbols += [f"{family}{n}" for family in ("CDK", "SOX") for n in range(1, 11)]
-    tab = showing(replace(planted(40, len(symbols) + 1), genes=("PSA", *symbols)))
-    assert "'PSA'" in tab.texts("warning")[0]
+    tab = showing(replace(planted(40, len(symbols) + 1), genes=("HER2", *symbols)))
+    assert "'HER2'" in tab.texts("warning")[0]
     tab.click(answer).click(QUICK)
     assert started == [Settings(keep=keep)]
-    assert ("PSA" in tab.visitor.study.data.genes) == bool(keep)
+    assert ("HER2" in tab.visitor.study.data.genes) == bool(keep)
 
 
 def test_samples_are_kept_by_value_and_choices_stay(started):
-    tab = showing(with_sheet()).set("selectbox", "Patient column", "who")
-    tab.set("selectbox", "Column", "tissue").set("multiselect", "Values to keep", ["lung"])
+    tab = with_sheet().set("selectbox", "Patient column", "who")
+    tab.set("selectbox", "Column", "organ").set("multiselect", "Values to keep", ["lung"])
     assert tab.click("Keep only these").metrics()["Samples"] == "16"
     assert tab.click(QUICK).click("Keep the others too").metrics()["Samples"] == "24"
     tab.set("multiselect", "Samples, genes or other", ["who"]).click(QUICK)
