@@ -98,7 +98,8 @@ def test_an_example_reaches_its_results_in_three_clicks_and_replays(server, visi
 def test_two_tabs_a_typed_prevalence_and_a_double_click(server, visit, tmp_path):
     def run(tab, name, n_samples):
         tab.upload("Expression matrix", write_csv(planted(n_samples), tmp_path / name))
-        tab.sees(name)
+        expect(tab.main.get_by_role("heading", name=name)).to_be_visible()
+        tab.settle()
         tab.click("Find a panel with the defaults")
         tab.sees("Finished after")
 
