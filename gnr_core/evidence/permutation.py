@@ -28,7 +28,7 @@ from gnr_core.data.streams import Stream
 from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.evidence.forward_accuracy import ForwardAccuracy
-from gnr_core.evidence.held_out import Validation
+from gnr_core.evidence.held_out import Split, Validation
 from gnr_core.search.forward import stands_in
 from gnr_core.study.batches import Batches
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
@@ -108,6 +108,17 @@ def _selected(
     return Statistics(accuracy([_once(validation, i).training.y for i in indices], watcher))
 
 
+def shared_splits(validation: Validation) -> list[Split]:
+    """Folds for all labellings. They look only at the class sizes, which no shuffle changes."""
+    training, settings = validation.training, _once(validation, 0).settings
+    # A fold that is blind to the classes can take much of a small one. Repeats even that out.
+    small = patients_per_class(training.y, training.patients).min() < _SMALL_CLASS
+    if small and settings.split != "batches":
+        settings = msgspec.structs.replace(settings, repeats=_SMALL_CLASS_REPEATS)
+    blind = replace(training, y=np.zeros_like(training.y))
+    return Validation(blind, settings, validation.batches).splits
+
+
 def _statistic(
     validation: Validation, watcher: Watcher
 ) -> tuple[Callable[[range, Watcher], Statistics], int]:
@@ -117,13 +128,8 @@ def _statistic(
         if not validation.settings.reference_genes:
             validation = validation.transformed(watcher)
         return partial(_searched, validation), 1
-    training, settings = validation.training, _once(validation, 0).settings
-    # A fold that is blind to the classes can take much of a small one. Repeats even that out.
-    small = patients_per_class(training.y, training.patients).min() < _SMALL_CLASS
-    if small and settings.split != "batches":
-        settings = msgspec.structs.replace(settings, repeats=_SMALL_CLASS_REPEATS)
-    blind = Validation(replace(training, y=np.zeros_like(training.y)), settings, validation.batches)
-    accuracy = ForwardAccuracy.of(training, settings, blind.splits, watcher)
+    splits = shared_splits(validation)
+    accuracy = ForwardAccuracy.of(validation.training, validation.settings, splits, watcher)
     return partial(_selected, validation, accuracy), _TOGETHER
 
 

@@ -14,11 +14,12 @@ from gnr_core.config.catalogue import ALGORITHMS, INNER_FOLDS
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.training import Training
-from gnr_core.evidence.permutation import MOST_SHUFFLES
+from gnr_core.evidence.permutation import MOST_SHUFFLES, shared_splits
 from gnr_core.execution.warm_up import warm_up
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
 from gnr_core.search.discovery import fit_model
+from gnr_core.search.forward import stands_in
 from gnr_core.search.runs import run_search
 from gnr_core.tasks import SearchId, Stopped, Watcher
 
@@ -28,6 +29,8 @@ _TRIAL_VALUES = 2_000_000
 _TRIAL_SECONDS = 0.5
 _FURTHER_WORKER = 0.8  # What each worker after the first adds to the pace.
 _BASELINE_FITS = 12  # What a fold's baselines cost, in fits of the panel's classifier.
+_FORWARD_FITS = 1.5  # Likewise, one fold of a shuffle by forward selection.
+_SHUFFLE_FILTERS = 15  # What such shuffles spend on all genes, in passes of the filter.
 
 
 class Estimate(NamedTuple):
@@ -63,13 +66,18 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
         SHUFFLES: (MOST_SHUFFLES + 1) * folds * nested,
     }
     preparing = dict.fromkeys(analysis.stages, whole.seconds)
-    if SHUFFLES in preparing and settings.filter == "anova" and not settings.reference_genes:
-        # Shuffles share one transform, which is much of this filter's time.
+    each_search = dict.fromkeys(analysis.stages, searching + fitting)
+    each_search[BASELINES] = _BASELINE_FITS * fitting
+    if validation and settings.filter == "anova" and not settings.reference_genes:
+        # The transform is much of this filter's time. Shuffles share it, and on counts all folds.
         untransformed = _prepare_all(data, msgspec.structs.replace(settings, transform="none"))
-        preparing[SHUFFLES] = untransformed.seconds
+        shared = (HELD_OUT, BASELINES, SIZES) if whole.data.transform.needs_library else ()
+        preparing |= dict.fromkeys((*shared, SHUFFLES), untransformed.seconds)
+    if validation and stands_in(settings):
+        each_search[SIZES], discoveries[SHUFFLES] = fitting, _SHUFFLE_FILTERS
+        each_search[SHUFFLES] = len(shared_splits(validation)) * _FORWARD_FITS * fitting
     seconds = {
-        stage: discoveries[stage] * preparing[stage]
-        + searches * (_BASELINE_FITS * fitting if stage == BASELINES else searching + fitting)
+        stage: discoveries[stage] * preparing[stage] + searches * each_search[stage]
         for stage, searches in analysis.stages.items()
     }
     pace = 1 + _FURTHER_WORKER * (workers - 1)

@@ -225,11 +225,20 @@ class Methods:
             others = in_words([_BASELINES.get(each.name, each.title) for each in result.baselines])
             yield f"The procedure was compared on the same folds with {others}."
         if test := result.permutations:
+            statistic = (
+                "the balanced accuracy of a cross-validation in which the filter, forward "
+                "selection on the separation fitness (without its leading factor) and the "
+                "classifier were refitted in each fold; the folds and the scaling of the genes "
+                "were blind to the classes and shared by all permutations"
+                if test.forward
+                else "the held-out balanced accuracy of the whole procedure, with one repeat and "
+                "one run in each fold"
+            )
             yield (
-                "The whole procedure, with one repeat and one run in each fold, was tested against "
-                f"{len(test.shuffled)} permutations of the classes that respected the grouping by "
-                f"patient, stopping after {ENOUGH_MATCHES} that matched the real score or "
-                f"{MOST_SHUFFLES} in all {self._cite('besag')}."
+                f"The real classes were tested against {len(test.shuffled)} permutations that "
+                f"respected the grouping by patient, stopping after {ENOUGH_MATCHES} that matched "
+                f"the real statistic or {MOST_SHUFFLES} in all {self._cite('besag')}. For real and "
+                f"permuted classes alike, the statistic was {statistic}."
             )
             if result.model.transform.kind != "none" and not result.settings.reference_genes:
                 yield "The transform, being blind to the classes, was applied once for all of them."
@@ -237,7 +246,8 @@ class Methods:
             yield f"Panel stability is given by Nogueira's index {self._cite('nogueira')}."
         if result.size_curve:
             sizes = in_words([str(point.size) for point in result.size_curve.points])
-            yield f"Held-out accuracy was also estimated for panels of {sizes} genes."
+            how = ", the other sizes by forward selection" * result.size_curve.forward
+            yield f"Held-out accuracy was also estimated for panels of {sizes} genes{how}."
         if result.batches:
             yield (
                 f"The association of the classes with the batches ('{result.batches.column}') was "

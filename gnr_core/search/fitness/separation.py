@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.catalogue import SOFTNESS
-from gnr_core.kernels.compiling import kernel, step
+from gnr_core.kernels.compiling import kernel
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
 from gnr_core.search.fitness.scorer import checked
 
@@ -30,31 +30,23 @@ def _covariance(loadings: Floats, first: int, second: int) -> float:
     return total
 
 
-@step
-def _overlap(distances: Floats, row: int) -> float:
-    """The fitness, from one row of squared distances."""
-    overlap = 0.0
-    for pair in range(distances.shape[1]):
-        overlap += math.erfc(math.sqrt(distances[row, pair] / 2) / SOFTNESS)
-    return overlap / (2 * distances.shape[1])
-
-
 @kernel
 def overlaps_at(distances: Floats) -> Floats:
-    """The fitness of each row of squared distances."""
-    overlaps = np.empty(len(distances))
+    """The fitness of each panel, from its row of squared distances."""
+    overlaps = np.zeros(len(distances))
     for row in range(len(distances)):
-        overlaps[row] = _overlap(distances, row)
-    return overlaps
+        for pair in range(distances.shape[1]):
+            overlaps[row] += math.erfc(math.sqrt(distances[row, pair] / 2) / SOFTNESS)
+    return overlaps / (2 * distances.shape[1])
 
 
 @kernel
-def _overlaps(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -> Floats:
+def _distances(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -> Floats:
     """Cholesky row by row, keeping the rows of the genes that a panel shares with the last."""
     size, n_pairs = panels.shape[1], gaps.shape[1]
     factor, whitened = np.zeros((size, size)), np.zeros((size, n_pairs))
     distances = np.zeros((size + 1, n_pairs))
-    overlaps = np.zeros(len(panels))
+    reached = np.empty((len(panels), n_pairs))
     for index in range(len(panels)):
         shared = 0
         while index and shared < size and panels[index, shared] == panels[index - 1, shared]:
@@ -75,8 +67,9 @@ def _overlaps(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -
                     gap -= factor[row, earlier] * whitened[earlier, pair]
                 whitened[row, pair] = gap * factor[row, row]
                 distances[row + 1, pair] = distances[row, pair] + whitened[row, pair] ** 2
-        overlaps[index] = _overlap(distances, size)
-    return overlaps
+        for pair in range(n_pairs):
+            reached[index, pair] = distances[size, pair]
+    return reached
 
 
 def _leading_factor(residuals: Floats) -> Floats:
@@ -140,7 +133,8 @@ class Separation:
         self.gaps = expected_gaps(moments.means, squares, self.variances, counts, spreads)
 
     def __call__(self, panels: Ints, cutoff: float = np.inf, racing: bool = False) -> Floats:
-        return _overlaps(self._loadings, self.variances, self.gaps, checked(panels, self))
+        panels = checked(panels, self)
+        return overlaps_at(_distances(self._loadings, self.variances, self.gaps, panels))
 
     def covariances(self, gene: int) -> Floats:
         """With every other gene."""
