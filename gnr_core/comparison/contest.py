@@ -51,7 +51,7 @@ class _Entrant:
     """A method that has been checked against the data."""
 
     def __init__(self, data: Dataset, method: Method, runs: int) -> None:
-        self.name, self.settings = method
+        self._key, self.name, self.settings = method
         analysis = Analysis(data, self.settings)
         self._training, self._validation = analysis.training, analysis.validation
         if self.settings.algorithm == "none":  # Nothing is random, and with no filter none chosen.
@@ -61,7 +61,7 @@ class _Entrant:
 
     def run(self, runner: Runner) -> Entry:
         """Raises `Stopped` rather than give a part, which would not compare with the others."""
-        scoped = _ScopedRunner(runner, self.name)
+        scoped = _ScopedRunner(runner, self._key)
         tasks = [Task(f"run {run + 1}", partial(self._trial, run)) for run in range(self._runs)]
         runs = scoped.run(tasks, Trial)
         held_out = self._validation.run(scoped) if self._validation else None
@@ -74,8 +74,8 @@ class _Entrant:
         )
 
     def _trial(self, run: int, watcher: Watcher) -> Trial:
-        # The name is in the seed because a rank-sum test takes the methods' runs as independent.
-        seed = [self.settings.seed, zlib.crc32(self.name.encode()), run]
+        # The key is in the seed because a rank-sum test takes the methods' runs as independent.
+        seed = [self.settings.seed, zlib.crc32(self._key.encode()), run]
         best = discover(self._training, self.settings, seed, Inline(watcher)).best
         reached: dict[float, int] = {}
         for generation in best.history:

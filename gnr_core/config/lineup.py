@@ -25,7 +25,8 @@ RIVAL_POPULATION = 10  # As in the RBNRO-DE authors' comparison.
 
 
 class Method(NamedTuple):
-    name: str
+    key: str  # How it was asked for. Its tasks and its random stream go by this.
+    name: str  # What it is called, which for a changed preset is not the preset's title.
     settings: Settings  # Of one run.
 
 
@@ -90,20 +91,26 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def methods(self) -> list[Method]:
         """The reference first. A method that is named twice runs once."""
         methods: dict[Settings, Method] = {}
-        for name, settings in self._methods():
-            # Names key the tasks and the tables, and two changed presets can share a title.
+        for key, name, settings in self._methods():
             if any(name == method.name for method in methods.values()):
-                name += f", from '{settings.preset}'"
+                name += f", from '{settings.preset}'"  # Two changed presets can share a title.
             settings = _within(settings, self.evaluations)
-            methods.setdefault(settings, Method(name, settings))
+            methods.setdefault(settings, Method(key, name, settings))
         return list(methods.values())
 
-    def _methods(self) -> Iterator[tuple[str, Settings]]:
+    def _methods(self) -> Iterator[Method]:
         first = self.presets[0]
-        searches = [self._settings(preset) for preset in self.presets]
-        searches += [self._settings(first, filter=name) for name in self.filters]
-        for settings in searches:
-            yield settings.title, settings
+        for preset in self.presets:
+            settings = self._settings(preset)
+            yield Method(PRESETS[preset].title, settings.title, settings)
+        for name in self.filters:
+            title = "no filter" if name == "none" else CHOICES["filter"][name]
+            settings = self._settings(first, filter=name)
+            yield Method(f"{PRESETS[first].title}, after {title}", settings.title, settings)
+        for name, settings in self._peers(first):
+            yield Method(name, name, settings)
+
+    def _peers(self, first: str) -> Iterator[tuple[str, Settings]]:
         if self.random:
             yield "Random search", self._settings(first, algorithm="random", refine=False)
         for name in self.rivals:

@@ -208,7 +208,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     def __post_init__(self) -> None:
         check_fields(self, RANGES)
-        for name, choices in {"preset": PRESETS, **CHOICES}.items():
+        check_name("preset", self.preset, PRESETS)
+        for name, choices in CHOICES.items():
             check_name(name, getattr(self, name), choices)
         sizes = sorted(checked("size", size, int, RANGES["size"]) for size in self.sizes)
         msgspec.structs.force_setattr(self, "sizes", tuple(sizes))
