@@ -52,7 +52,7 @@ def dask(workers: int) -> Iterator[Compute]:
 
 
 def speed_up(analysis: Analysis, one: Compute, two: Compute) -> tuple[str, str]:
-    """Medians of runs in turns, as a machine's pace drifts."""
+    """Medians of alternating runs, as a machine's pace drifts."""
     brief = Settings.from_preset(analysis.settings.preset, runs=6, validate=False)
     for compute in (one, two):  # Loads the kernels on every worker.
         execute(Analysis(counts(100, 5000), brief), compute=compute)
