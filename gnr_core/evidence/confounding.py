@@ -1,17 +1,18 @@
 """Whether held-out predictions still work among samples that are alike in a suspected artefact."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.study.batches import Suspect
 from gnr_core.study.summaries import evenly
 
 _CLEAR = 2.33  # Standard errors: one chance in a hundred.
 _KEPT = 2 / 3  # Of the margin over chance. With less, the headline is largely the artefact's.
-_MOST_SAMPLES = 3000
+_MOST_SAMPLES = 2000
 
 
 class Confounder(msgspec.Struct, frozen=True, kw_only=True):
@@ -46,25 +47,59 @@ def check_confounder(
         From held-out predictions.
     """
     some = evenly(np.arange(len(y)), _MOST_SAMPLES)
-    n_alike = n_all = right_alike = right_all = variance = 0.0
-    comparable = True
+    overall, within, echo = _Tally(), _Tally(), _Tally()
+    comparable, variance = True, 0.0
     for first, second in combinations(np.unique(y[some]), 2):
-        high, low = some[y[some] == first], some[y[some] == second]
-        scores = probabilities[:, first] - probabilities[:, second]
-        right = (np.sign(scores[high, None] - scores[low]) + 1) / 2
-        gaps = np.sign(suspect.values[high, None] - suspect.values[low])
-        alike = gaps * np.sign(np.nansum(gaps)) <= 0 if suspect.ordered else gaps == 0
+        both = some[np.isin(y[some], (first, second))]
+        higher = y[both] == first
+        scores = probabilities[both, first] - probabilities[both, second]
+        right = (_order(scores) + 1) / 2
+        outcome, lean = _order(higher * 1.0), _order(_leaning(suspect, both, higher))
+        values = suspect.values[both]
+        alike = (outcome > 0) & (lean <= 0 if suspect.ordered else values[:, None] == values)
         comparable &= bool(alike.any())
-        n_alike, right_alike = n_alike + alike.sum(), right_alike + right[alike].sum()
-        n_all, right_all = n_all + right.size, right_all + right.sum()
+        overall.add(right[outcome > 0])
+        within.add(right[alike])
+        echo.add(right[(outcome == 0) & (lean > 0)])
         # Mann and Whitney's variance, for any set of pairs and with patients as the units.
-        degrees = np.concatenate([alike.sum(axis=1), -alike.sum(axis=0)])
-        net = np.bincount(patients[np.concatenate([high, low])], degrees)
+        net = np.bincount(patients[both], alike.sum(axis=1) - alike.sum(axis=0))
         variance += (net @ net + alike.sum()) / 12
-    overall = float(right_all / n_all)
     if not comparable:
-        return Confounder(name=suspect.name, overall=overall, within=None, survives=False)
-    within = float(right_alike / n_alike)
-    clear = (within - 0.5) * n_alike >= _CLEAR * np.sqrt(variance)
-    survives = bool(clear and within - 0.5 >= _KEPT * (overall - 0.5))
-    return Confounder(name=suspect.name, overall=overall, within=within, survives=survives)
+        return Confounder(name=suspect.name, overall=overall.share, within=None, survives=False)
+    margin = within.share - 0.5
+    survives = (
+        margin * within.n_pairs >= _CLEAR * variance**0.5
+        and margin >= _KEPT * (overall.share - 0.5)
+        # Predictions that follow the suspect more closely than the outcome are the suspect's.
+        and within.share > echo.share
+    )
+    return Confounder(
+        name=suspect.name, overall=overall.share, within=within.share, survives=bool(survives)
+    )
+
+
+@dataclass
+class _Tally:
+    n_pairs: int = 0
+    n_right: float = 0.0
+
+    def add(self, right: Floats) -> None:
+        self.n_pairs += right.size
+        self.n_right += float(right.sum())
+
+    @property
+    def share(self) -> float:
+        return self.n_right / self.n_pairs if self.n_pairs else 0.5
+
+
+def _order(values: Floats) -> Floats:
+    return np.asarray(np.sign(values[:, None] - values))
+
+
+def _leaning(suspect: Suspect, samples: Ints, outcome: Bools) -> Floats:
+    """How high an outcome the suspect alone would give each sample."""
+    values = suspect.values[samples]
+    if suspect.ordered:
+        return np.asarray(values * np.sign(np.nansum(_order(values) * _order(outcome * 1.0))))
+    codes = np.unique(values, return_inverse=True)[1]
+    return np.asarray(np.bincount(codes, outcome) / np.bincount(codes))[codes]

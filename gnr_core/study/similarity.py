@@ -7,14 +7,19 @@ import numpy as np
 from gnr_core.arrays import Floats, Ints
 from gnr_core.data.training import Training
 from gnr_core.study.assay import LEAST_GENES
-from gnr_core.study.summaries import association, evenly, indicators, ranks
+from gnr_core.study.summaries import evenly, indicators
 
 _MOST_GENES = 1000
 _MOST_PRODUCTS = 1e10  # For the distances of all pairs; past it, fewer genes are compared.
 _BLOCK_SAMPLES = 512
 _CLOSE = 0.5  # Of the distance to unrelated neighbours: replicates, whatever the others are like.
 _APART = 0.9  # The same, where most of the study falls into such groups.
-_COMPONENTS = 8
+_SHUFFLES, _MOST_SHUFFLED = 300, 400
+
+
+def _within(values: Floats, strata: Ints) -> Floats:
+    members = indicators(strata)
+    return np.asarray(values - members @ (members.T @ values / members.sum(axis=0)[:, None]))
 
 
 class Similarity:
@@ -43,8 +48,7 @@ class Similarity:
     @cached_property
     def _residuals(self) -> Floats:
         """Unit vectors, without what the outcome explains."""
-        members = indicators(self.strata)
-        residuals = self.values - members @ (members.T @ self.values / members.sum(axis=0)[:, None])
+        residuals = _within(self.values, self.strata)
         return np.asarray(residuals / np.linalg.norm(residuals, axis=1, keepdims=True).clip(1e-12))
 
     def are_alike(self, groups: Ints) -> bool:
@@ -59,23 +63,16 @@ class Similarity:
         others = (some @ some.T)[np.triu_indices(len(some), 1)]
         return bool(within - others.mean() > others.std() * max(4 / np.sqrt(n_pairs), 0.5))
 
-    @cached_property
-    def _components(self) -> Floats:
-        some = self._residuals[evenly(np.arange(len(self.strata)), 200)]
-        directions = np.linalg.eigh(some @ some.T)[1][:, -_COMPONENTS:]
-        return np.asarray(self._residuals @ (some.T @ directions))
-
     def shifts_expression(self, column: Floats) -> bool:
-        """Whether samples of one outcome differ by a sheet's column, as indicators or ranks."""
-        members = indicators(self.strata)
-        rest = column - members @ (members.T @ column / members.sum(axis=0)[:, None])
-        if np.abs(rest).max() < 1e-9:
-            return False
-        # A batch with few samples of an outcome shows in the values; a slight one, in the ranks.
-        tests = (
-            association(f(each), rest) for each in self._components.T for f in (np.copy, ranks)
-        )
-        return min(test.p for test in tests) < 0.001
+        """Whether samples of one outcome differ by a sheet's column, given as indicators."""
+        some = evenly(np.arange(len(self.strata)), _MOST_SHUFFLED)
+        some = some[np.argsort(self.strata[some], kind="stable")]
+        strata, rng = self.strata[some], np.random.default_rng(0)
+        values, rest = (_within(each[some], strata) for each in (self.values, column))
+        products = values @ values.T
+        orders = np.argsort(strata + rng.random((_SHUFFLES, len(some))), axis=1)
+        seen, *shuffled = (np.sum(products @ each * each) for each in (rest, *rest[orders]))
+        return bool(np.mean(np.array(shuffled) >= seen * (1 - 1e-9)) <= 0.02)
 
     def replicates(self, *, identified: bool) -> list[tuple[int, ...]]:
         """Groups of samples that lie far closer to each other than to any other.

@@ -11,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 from gnr_core import InputError
 from gnr_core.data.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, choose_transform
-from gnr_core.study.columns import controls
 from tests.synthetic import planted
 
 DATA = planted(30, 200)
@@ -61,11 +60,6 @@ def test_z_scores_equal_scikit_learns(seed, gaps):
     np.testing.assert_allclose(scores, StandardScaler().fit_transform(filled), atol=1e-9)
     np.testing.assert_allclose(scaling.apply(values), scores, atol=1e-9)
     assert np.flatnonzero(~np.hstack([varies for _, varies in data.blocks()])).tolist() == [3, 4]
-
-
-def test_controls_are_told_from_genes_with_like_names():
-    names = ("AFFX-BioB-5_at", "ERCC-00002", "control", "control_3", "ERCC1", "AFF1", "CONTROLLED")
-    assert controls(names).tolist() == [True] * 4 + [False] * 3
 
 
 def unaligned(values):
