@@ -70,13 +70,13 @@ def missing_codes(values: Floats) -> tuple[float, ...]:
     recurring = ends[np.argsort(-genes, kind="stable")[: min(int(np.sum(genes > 1)), 4)]]
     suspects = sorted({*recurring.tolist(), *suspects})
     others = np.where(np.isin(some, suspects), np.nan, some)
-    (low, high), lowest = bulk(others), np.fmin.reduce(others, axis=None)
+    (low, high), lowest = extent(others), np.fmin.reduce(others, axis=None)
     logged = high < _NINES[0]
 
     def is_code(code: float) -> bool:
         if code == 0:
-            return bool(logged and lowest > (high - low) / 2)
-        beyond = max(low - code, code - high) > 2 * (high - low)
+            return bool(logged and lowest > (high - low) / 3)
+        beyond = max(low - code, code - high) > (high - low) / 2
         if code in ends and (code < 0 <= lowest or (logged and beyond)):
             return True
         neighbours = np.sum(np.abs(np.abs(some - code) - 1.5) <= 0.5)

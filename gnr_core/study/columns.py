@@ -49,7 +49,8 @@ def outcome_copies(training: Training) -> Bools:
     for block, code in zip(blocks, codes, strict=True):
         copies &= (block == code).sum(axis=0) >= 0.8 * (block == block).sum(axis=0)
     # Among counts, a faint gene can match a few samples by chance.
-    least = 8 if (blocks[0][0] % 1 == 0).mean() > 0.3 else 2
+    others = blocks[0][:, ~copies]
+    least = 8 if np.sum(others[:1] % 1 == 0) > 0.3 * others.shape[1] and np.any(others == 1) else 2
     for column in np.flatnonzero(copies):
         values = training.read(genes=np.array([column]))[:, 0]
         _, sizes = np.unique(values[values == values], return_counts=True)

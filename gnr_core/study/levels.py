@@ -10,7 +10,7 @@ from gnr_core.data.training import Scale, Training, slices
 from gnr_core.phrases import counted
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding
-from gnr_core.study.summaries import association, evenly, quantile, ranks
+from gnr_core.study.summaries import association, evenly, quantile, ranks, subsample
 
 _LEVEL_GENES = 300
 _LEAST_CT_GENES = 3
@@ -71,7 +71,11 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
     noise = 1.48 * float(quantile(quantile(np.abs(logs - levels[:, None]), 0.5), 0.5))
     strength, p = association(ranks(levels), training.targets)
     tied = p < _SIGNIFICANT and strength * levels.std() > _LEAST_SHIFT * noise / len(levels) ** 0.5
-    wanted = {"auto": tied or scale.assay == "ct", "always": True, "never": False}
+    pile = _pile(training) if scale.floor is None and not counts else None
+    if pile is not None and (scale.logged or pile > 0) and not settings.reference_genes:
+        scale = scale._replace(floor=pile)
+    # Values that were clipped at a threshold cannot be levelled without losing the faint genes.
+    wanted = {"auto": (tied and not pile) or scale.assay == "ct", "always": True, "never": False}
     levelled = wanted[settings.levelling] and not settings.reference_genes
 
     if levelled:
@@ -87,6 +91,13 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
         )
     stays = tied and not (levelled or settings.reference_genes)
     return Levels(scale._replace(levelled=levelled), faint, levels if stays else None, findings)
+
+
+def _pile(training: Training) -> float | None:
+    """The lowest value, if many cells have it."""
+    some = subsample(training.read(evenly(np.arange(len(training)), 20)))
+    lowest = float(np.fmin.reduce(some, axis=None))
+    return lowest if np.sum(some == lowest) > 3 + 0.02 * some.size else None
 
 
 def _check_depth(

@@ -257,3 +257,15 @@ def test_the_concordance_within_batches_is_mann_and_whitneys(seed):
     found = check_confounder(suspect, np.column_stack([1 - scores, scores]), y, np.arange(40))
     halves = [mannwhitneyu(each[1::2], each[::2]).statistic for each in scores.reshape(2, 20)]
     assert found.within == pytest.approx(sum(halves) / 200)
+
+
+def test_values_that_saturate_are_no_code():
+    values = np.random.default_rng(0).standard_t(2, (40, 120)).clip(-20, 20) / 10
+    assert not check_study(study(values)).cleaning.codes
+
+
+@pytest.mark.parametrize("floor", [0, 1.3])
+def test_a_shift_is_no_signal_where_faint_genes_sit_at_a_floor(floor):
+    values = logs(np.random.default_rng(1), 80) - 6.5
+    values[:40] += 1
+    assert run(study(values.clip(floor))).verdict_level != "signal"
