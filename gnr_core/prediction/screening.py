@@ -20,8 +20,8 @@ _MOST_GAPS = 0.2  # Of the panel's genes.
 _MOST_REFERENCE_GAPS = 0.5
 # With only the panel to go by, this many samples that mostly fit no class point to the scale.
 _LEAST_CROWD = 6
-# In standard errors: a shift that is likely, one that is sure, and one that outweighs the word of
-# the ordinary genes.
+# In standard errors: a shift that is likely, one that is sure, and one that counts even though
+# the file's other genes show none.
 _LIKELY, _SURE, _OVERRULING = 2.5, 3.0, 5.0
 _LEAST_SHIFT = 0.4  # Of the spread within a class.
 
@@ -144,11 +144,14 @@ def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concer
     """A shift too small to show in one sample can turn many calls, and shows in the file."""
     profile, panel = profile_of(model), measured.panel
     shift, evidence = shift_checks.common_shift(panel[called], profile)
+    others = (measured.sketched[called] - profile.sketches.means).ravel()
+    others = others[np.isfinite(others)]
+    denied = bool(len(others)) and np.sign(shift) * others.mean() < abs(shift) / 2
     rows = np.zeros_like(called)
     if abs(shift) >= _LEAST_SHIFT * np.median(profile.spreads):
-        if evidence > (_OVERRULING if measured.scale_known else _SURE):
+        if evidence > (_OVERRULING if denied else _SURE):
             rows = called
-        elif evidence > _LIKELY and not measured.scale_known:
+        elif evidence > _LIKELY and not denied:
             calls = [model.decide(_probabilities(model, each)) for each in (panel, panel - shift)]
             rows = called & (calls[0] != calls[1])
     way = "higher" if shift > 0 else "lower"
