@@ -10,13 +10,15 @@ from gnr_ui.views.data.files import ask_about_problem, change_decisions, undo_ch
 from gnr_ui.views.predict import (
     choose_model,
     choose_options,
+    describe_samples,
     match_classes,
     show_calls,
     show_model,
     show_notes,
+    show_refusal,
     show_validation,
 )
-from gnr_ui.widgets.display import bullets, plain, show_problem
+from gnr_ui.widgets.display import bullets, plain
 
 visitor = current_visitor()
 new = visitor.new_samples
@@ -44,8 +46,9 @@ shape = f"{counted(data.n_samples, 'sample')}, {data.n_genes:,} genes"
 with st.expander(f"How {plain(data.source)} was read: {shape}"):
     st.markdown(bullets(data.notes))
     with st.container(horizontal=True):
-        change_decisions(new, study.reading.decisions)
+        change_decisions(new, [d for d in study.reading.decisions if d.option != "assay"])
     undo_choices(new)
+describe_samples(new, data)
 match_classes(new, model, data)
 
 st.subheader("The calls", anchor=False)
@@ -53,7 +56,7 @@ options = choose_options(new, model)
 try:
     prediction = predict(model, data, **options)
 except InputError as problem:
-    show_problem(problem)
+    show_refusal(new, problem)
     st.stop()
 show_calls(prediction)
 if prediction.validation:

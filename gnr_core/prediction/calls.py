@@ -199,7 +199,7 @@ def _on_mix(model: PanelModel, data: Dataset, called: Bools) -> Iterator[Concern
         state = "are not" if all(data.labels) else "are not known to be"
         yield Concern(
             called,
-            "standardised: wrong if the cohort is not mixed as in training",
+            "standardised: needs the training mix of classes",
             f"Standardising splits any cohort, even one of a single class, about as the training "
             f"data was split ({training_mix(model)}). These samples' classes {state} mixed like "
             "that, so the call may be wrong",

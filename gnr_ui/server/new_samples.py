@@ -42,6 +42,9 @@ class NewSamples:
         except InputError as problem:
             self.model, self.model_problem = None, problem.with_traceback(None)
 
+    def change_reading(self, option: str, value: object) -> None:
+        self.study = self.study.with_option(option, value)
+
     def read(self, model: PanelModel) -> Study:
         """The model settles how files are read, so another model has them read again."""
         if model != self._read_for or self.study.matrix is not self._matrix:

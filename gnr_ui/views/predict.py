@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from gnr_core.data.dataset import Dataset
+from gnr_core.data.dataset import ASSAYS, Dataset
+from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.prediction import Prediction, expected_values, model_json
 from gnr_core.prediction.external import ExternalValidation
@@ -19,7 +20,9 @@ from gnr_core.reports.wording import span
 from gnr_ui.server.new_samples import NewSamples
 from gnr_ui.server.session import current_job, remembered
 from gnr_ui.server.visitors import Visitor
-from gnr_ui.views.data.files import take_upload
+from gnr_ui.views.data.files import option_box, take_upload
+from gnr_ui.views.data.overview import choose_samples, show_kept_samples
+from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_chart, show_problem
 from gnr_ui.widgets.downloads import download_button
 from gnr_ui.widgets.links import link_to
@@ -59,10 +62,12 @@ def show_model(model: PanelModel) -> None:
         lines.append(
             f"**Trained on:** {plain(f'{profile_of(model).source} ({training_mix(model)})')}"
         )
+        if model.verdict:
+            lines.append(f"**Verdict:** {plain(model.verdict)}")
         needs = f"**New samples need:** {plain(expected_values(model))}"
-        if model.transform.needs_library:
+        if needs_all := model.transform.needs_library or model.transform.levelling:
             needs += (
-                ", because each sample is divided by its library size. To measure the panel alone, "
+                ". The other genes give each sample's depth or level. To measure the panel alone, "
                 "find it again with reference genes, in Setup's advanced settings"
             )
         st.markdown("  \n".join([*lines, f"{needs}."]))
@@ -74,11 +79,29 @@ def show_model(model: PanelModel) -> None:
                 "application/json",
                 **_DOWNLOAD,
             )
-            if not model.transform.needs_library:
+            if not needs_all:
                 sheet = csv_line(["sample", *model.measured_genes])
                 st.download_button(
                     "Download a blank sheet for its genes", sheet, "new_samples.csv", **_DOWNLOAD
                 )
+
+
+def describe_samples(new: NewSamples, data: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        option_box(new, "assay", data.assay or "auto", ("auto", *ASSAYS))
+        choose_samples(new, data)
+    show_kept_samples(new)
+
+
+def show_refusal(new: NewSamples, problem: InputError) -> None:
+    """A question comes with a button for each answer."""
+    if not isinstance(problem, AmbiguityError):
+        show_problem(problem)
+        return
+    st.warning(plain(problem.problem), icon=":material/help:")
+    with st.container(horizontal=True):
+        for assay in problem.choices:
+            st.button(ASSAYS[assay], on_click=new.change_reading, args=(problem.option, assay))
 
 
 def match_classes(new: NewSamples, model: PanelModel, data: Dataset) -> None:
@@ -116,12 +139,7 @@ def choose_options(new: NewSamples, model: PanelModel) -> dict[str, Any]:
         )
         prevalence = _choose_prevalence(model) if known else None
     with platform:
-        hint = (
-            "Standardises each gene within the new samples, such as to go from RNA-seq to "
-            "microarrays. It needs 10 samples or more, with the classes mixed about as in "
-            "training, and each call then depends on the other samples."
-        )
-        label = "Standardise the cohort (for another platform)"
+        label, hint = words_for("standardise_cohort")
         key = f"predict.standardise.{new.pairing}"
         standardise = remembered(st.toggle, label, key, False, help=hint)
     return {"prevalence": prevalence, "standardise_cohort": standardise}

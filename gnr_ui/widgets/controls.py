@@ -91,6 +91,14 @@ _READING: Words = {option: (title, None) for option, title in TITLES.items()} | 
     "labels": ("Sample sheet (optional)", None),
     "rename_classes": ("Merge, rename or leave out classes", None),
 }
+_PREDICT: Words = {
+    "standardise_cohort": (
+        "Standardise the cohort (for another platform)",
+        "Standardises each gene within the new samples, such as to go from RNA-seq to "
+        "microarrays. It needs 10 samples or more, with the classes mixed about as in training, "
+        "and each call then depends on the other samples.",
+    ),
+}
 _COMPARE: Words = {
     "presets": ("Presets", "The first is the reference: the others are tested against it."),
     "rivals": ("RBNRO-DE's rivals", "Each gets the reference's filter, fitness and encoding."),
@@ -105,7 +113,7 @@ _PAGES: dict[str, Words] = {
     "Setup": _SETUP,
     "Compare": _COMPARE
     | {name: _SETUP[name] for name in ("size", "runs", "fitness", "seed", "validate")},
-    "Predict": _READING,
+    "Predict": _READING | _PREDICT,
 }
 
 

@@ -67,3 +67,11 @@ def test_a_foreign_file_is_refused_and_the_runs_own_panel_is_offered():
     assert tab.visitor.job.wait(PATIENCE_SECONDS)
     tab.run().upload(text(NEW.take([0])))
     assert tab.metrics()[f"Called {NEW.labels[0]}"] == "1"
+
+
+def test_values_that_may_be_ct_are_asked_about_before_they_are_standardised(tab):
+    tab.upload(text(replace(NEW, values=28 - NEW.values), diagnosis=NEW.y))
+    tab.set("toggle", "Standardise the cohort", True)
+    assert "qPCR cycles" in tab.texts("warning")[0] and not tab.metrics()
+    tab.click("qPCR cycles")
+    assert tab.metrics()["Balanced accuracy on the new samples"] == "100.0%"

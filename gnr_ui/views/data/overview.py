@@ -19,6 +19,7 @@ from gnr_core.reports.overview import (
     pca_figure,
     preview,
 )
+from gnr_ui.server.new_samples import NewSamples
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import change_decisions, choose_ignored, undo_choices
@@ -56,7 +57,11 @@ def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> None:
             help=hint,
             width=260,
         )
-        _choose_samples(visitor, reading.dataset)
+        choose_samples(visitor, reading.dataset)
+    show_kept_samples(visitor)
+
+
+def show_kept_samples(visitor: Visitor | NewSamples) -> None:
     for column, values in (only := visitor.study.options.only):
         with st.container(horizontal=True, vertical_alignment="center"):
             condition = plain(f"{column} is {' or '.join(map(_cell, values))}")
@@ -69,7 +74,7 @@ def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> None:
             )
 
 
-def _choose_samples(visitor: Visitor, data: Dataset) -> None:
+def choose_samples(visitor: Visitor | NewSamples, data: Dataset) -> None:
     """Keep the rows with given values in a column of the sheet."""
     columns = [name for name, cells in data.sheet.items() if len(set(cells)) > 1]
     if not columns:
