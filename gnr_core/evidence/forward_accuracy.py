@@ -17,8 +17,9 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.folds import balanced_accuracy
 from gnr_core.data.training import Training, slices
 from gnr_core.evidence.held_out import Split
+from gnr_core.kernels.compiling import loose_kernel
 from gnr_core.models.classifiers import Discriminant
-from gnr_core.models.moments import VARIANCE_FLOOR, Moments, soften, trust
+from gnr_core.models.moments import VARIANCE_FLOOR, Moments, soften, trust, unsoften
 from gnr_core.search.candidates import allowed_genes, preprocess, required_genes
 from gnr_core.search.filters.usable import UsableGenes
 from gnr_core.search.fitness.separation import expected_gaps
@@ -26,7 +27,23 @@ from gnr_core.search.forward import select_forward
 from gnr_core.search.runs import calls_on_scores
 from gnr_core.tasks import Watcher
 
+Singles = NDArray[np.float32]
 _ROUNDING = 1e-4  # Of a sum of squares in single precision. A gene with less to show is constant.
+
+
+@loose_kernel
+def _weighted_sums(values: Singles, genes: Ints, weights: Singles) -> Floats:
+    """For each row of weights and each of these genes, the sum of values and that of squares."""
+    sums = np.empty((2, len(weights), len(genes)))
+    for place in range(len(genes)):
+        for row in range(len(weights)):
+            first = second = np.float32(0)
+            for sample in range(values.shape[1]):
+                value = values[genes[place], sample]
+                first += weights[row, sample] * value
+                second += weights[row, sample] * value * value
+            sums[0, row, place], sums[1, row, place] = first, second
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +51,22 @@ class ForwardAccuracy:
     """
     Attributes
     ----------
-    columns, spreads : (n_genes,)
-        The genes that may be chosen and then the required ones, with their standard deviations.
+    free, required
+        The genes that may be chosen, and those that must be.
+    spreads : (n_genes,)
+        Standard deviations; 1 for a constant gene.
     softened : (n_genes, n_samples)
         In single precision, which halves the time and the memory.
     totals : (n_splits, n_genes)
         Sums of squares about the mean, over the samples that each fold learns from.
     """
 
-    training: Training
     settings: Settings
     splits: Sequence[Split]
-    columns: Ints
+    free: Ints
+    required: Ints
     spreads: Floats
-    softened: NDArray[np.float32]
+    softened: Singles
     totals: Floats
 
     @classmethod
@@ -55,23 +74,21 @@ class ForwardAccuracy:
         cls, training: Training, settings: Settings, splits: Sequence[Split], watcher: Watcher
     ) -> "ForwardAccuracy":
         data = preprocess(training, settings, watcher.check)
-        allowed = UsableGenes(data, allowed_genes(training, settings)).columns
-        columns = np.concatenate([allowed, required_genes(training, settings)])
-        softened = np.empty((len(columns), len(training)), np.float32)
-        spreads, totals = np.empty(len(columns)), np.empty((len(splits), len(columns)))
+        n_genes = len(training.genes)
+        softened = np.empty((n_genes, len(training)), np.float32)
+        spreads, totals = np.empty(n_genes), np.empty((len(splits), n_genes))
         learnt = np.array([np.isin(np.arange(len(training)), s.learn) for s in splits], np.float32)
-        for part in slices(len(columns), len(training), least=128):
-            watcher.check()
-            scores, scaling = data.select(columns[part])
+        for part, scores, deviations in data.blocks():
             block = soften(scores.astype(np.float32))
-            softened[part], spreads[part] = block.T, scaling.deviations
+            softened[part], spreads[part] = block.T, np.nan_to_num(deviations, posinf=1)
             centre = np.square(learnt @ block) / learnt.sum(axis=1, keepdims=True)
             totals[:, part] = (learnt @ np.square(block)) * (1 + _ROUNDING) - centre + 1e-12
-        return cls(training, settings, splits, columns, spreads, softened, totals)
+        free = UsableGenes(data, allowed_genes(training, settings)).columns
+        required = required_genes(training, settings)
+        return cls(settings, splits, free, required, spreads, softened, totals)
 
     def __call__(self, labellings: Sequence[Ints], watcher: Watcher) -> tuple[float, ...]:
         """Each labelling's balanced accuracy. A fold cannot call a class that it never saw."""
-        data = preprocess(self.training, self.settings, watcher.check)
         calls = [[np.full(len(split.test), -1) for split in self.splits] for _ in labellings]
         cases = [
             (row, fold, *np.unique(y[split.learn], return_inverse=True))
@@ -86,57 +103,60 @@ class ForwardAccuracy:
             watcher.check()
             split = self.splits[fold]
             panel = self._panel(fold, y, self._filter(explained / self.totals[fold]))
-            scores = data.select(self.columns[panel])[0]
-            classifier = Discriminant.uncalibrated(Moments.of(scores[split.learn], y))
-            calls[row][fold] = classes[calls_on_scores(classifier, scores[split.test])]
+            # Gene by gene in memory, since sums over samples are slow across so few genes.
+            scores = unsoften(self.softened[panel].astype(float))
+            moments = Moments.of(scores.take(split.learn, axis=1).T, y)
+            codes = calls_on_scores(Discriminant.uncalibrated(moments), scores.T[split.test])
+            calls[row][fold] = classes[codes]
         tested = np.concatenate([split.test for split in self.splits])
         return tuple(
             balanced_accuracy(y[tested], np.concatenate(parts))
             for y, parts in zip(labellings, calls, strict=True)
         )
 
-    def _contrasts(self, split: Split, y: Ints) -> NDArray[np.float32]:
+    def _contrasts(self, split: Split, y: Ints) -> Singles:
         """Orthonormal rows that span the differences between classes, 0 where not learnt from."""
         members = np.eye(y.max() + 1)[y, 1:]
-        contrasts = np.zeros((y.max(), len(self.training)), np.float32)
+        contrasts = np.zeros((y.max(), self.softened.shape[1]), np.float32)
         contrasts[:, split.learn] = np.linalg.qr(members - members.mean(axis=0))[0].T
         return contrasts
 
-    def _explained(self, targets: Sequence[NDArray[np.float32]], watcher: Watcher) -> Floats:
+    def _explained(self, targets: Sequence[Singles], watcher: Watcher) -> Floats:
         """Targets by genes: the sum of squares that each target's orthonormal rows explain."""
-        explained = np.empty((len(targets), len(self.columns)), np.float32)
+        explained = np.empty((len(targets), len(self.softened)), np.float32)
         if targets:
             rows = np.vstack(targets)
             owners = np.eye(len(targets), dtype=np.float32).repeat(list(map(len, targets)), axis=1)
-            for part in slices(len(self.columns), len(rows), least=512):
+            for part in slices(len(self.softened), len(rows), least=512):
                 watcher.check()
                 explained[:, part] = owners @ np.square(rows @ self.softened[part].T)
         return np.asarray(explained)
 
     def _filter(self, shares: Floats) -> Ints:
         """The genes with the largest share of their variance explained, which is the order of F."""
-        n_free = len(shares) - len(self.settings.require)
-        cut = max(n_free - self.settings.n_filtered, 0)
-        passed = np.sort(np.argpartition(shares[:n_free], cut)[cut:])
-        return np.concatenate([passed, np.arange(n_free, len(shares))])
+        cut = max(len(self.free) - self.settings.n_filtered, 0)
+        passed = np.sort(np.argpartition(shares[self.free], cut)[cut:])
+        return np.concatenate([self.free[passed], self.required])
 
     def _panel(self, fold: int, y: Ints, genes: Ints) -> Ints:
         """`Separation`'s model without its leading factor, from class sums instead of residuals."""
         learn, counts = self.splits[fold].learn, np.bincount(y)[:, None]
-        members = np.zeros((len(counts), len(self.training)), np.float32)
+        members = np.zeros((len(counts), self.softened.shape[1]), np.float32)
         members[y, learn] = 1
-        values, units = self.softened[genes], np.sqrt(len(y) / self.totals[fold, genes])
-        means = (values @ members.T).T / counts
-        squares = np.maximum((np.square(values) @ members.T).T - counts * means**2, 0) * units**2
+        units = np.sqrt(len(y) / self.totals[fold, genes])
+        sums, squares = _weighted_sums(self.softened, genes, members)
+        means = sums / counts
+        squares = np.maximum(squares - sums * means, 0) * units**2
         freedom = len(y) - len(counts)
         variances = squares.sum(axis=0) / freedom + VARIANCE_FLOOR
 
         def covariances(gene: int) -> Floats:
             # One gene's residuals sum to 0 in each class, so the others need no centring.
-            residuals = np.zeros_like(values[gene])
-            residuals[learn] = values[gene, learn] - means[y, gene]
-            return np.asarray(values @ residuals * units * (units[gene] * trust(len(y)) / freedom))
+            residuals = np.zeros_like(members[:1])
+            residuals[0, learn] = self.softened[genes[gene], learn] - means[y, gene]
+            products = _weighted_sums(self.softened, genes, residuals)[0, 0]
+            return np.asarray(products * units * (units[gene] * trust(len(y)) / freedom))
 
         gaps = expected_gaps(means * units, squares, variances, counts, self.spreads[genes])
-        size, n_required = self.settings.sizes[0], len(self.settings.require)
+        size, n_required = self.settings.sizes[0], len(self.required)
         return genes[select_forward(covariances, variances, gaps, size, n_required)]

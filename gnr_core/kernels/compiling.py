@@ -18,16 +18,21 @@ _INNER: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls.
 
     numba's own threading can abort the process when two threads enter it, so kernels are serial
     and the cores are filled with independent tasks.
     """
-    compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # With no folder to write to, each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def loose_kernel(function: Function) -> Function:
+    """A kernel that may add in any order, so that its sums are vectorised. NaN and inf are kept."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def subkernel(function: Function) -> Function:

@@ -36,9 +36,11 @@ def _sharpness(scores: Floats, y: Ints, *, balanced: bool = False) -> float:
     if balanced:
         targets /= counts[y, None]
     grid = np.geomspace(0.05, 10, 60)
-    by_class = np.ascontiguousarray(scores.T)  # Sums over a short last axis are slow.
-    fits = np.log(_softmax(grid[:, None, None] * by_class) + 1e-300) * targets.T
-    return float(grid[fits.sum(axis=(1, 2)).argmax()])
+    # Class by class, since sums over a short last axis are slow.
+    shortfalls = np.ascontiguousarray(scores.T) - scores.max(axis=1)
+    normalisers = np.log(np.exp(grid[:, None, None] * shortfalls).sum(axis=1))
+    fits = grid * np.sum(shortfalls * targets.T) - normalisers @ targets.sum(axis=1)
+    return float(grid[fits.argmax()])
 
 
 class Discriminant(msgspec.Struct, frozen=True, tag="discriminant"):

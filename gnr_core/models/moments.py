@@ -21,6 +21,11 @@ def soften(scores: Floats) -> Floats:
     return np.tanh(scores / SOFT_LIMIT)
 
 
+def unsoften(softened: Floats) -> Floats:
+    """The z-scores again. Those that rounding has put at the limit come back as large ones."""
+    return np.asarray(SOFT_LIMIT * np.arctanh(softened * (1 - 1e-12)))
+
+
 def trust(n_samples: int) -> float:
     """The share of the covariances between genes that is kept."""
     return n_samples / (n_samples + HALF_TRUST)

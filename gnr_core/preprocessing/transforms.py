@@ -217,12 +217,12 @@ class Preprocessed:
             start += len(block)
         return training.with_values(values)
 
-    def blocks(self) -> Iterator[tuple[Floats, Bools]]:
-        """All genes in order, a block at a time: their z-scores, and which of them vary."""
+    def blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """All genes, a block at a time, with their z-scores and deviations (inf if constant)."""
         for genes in slices(len(self.training.genes), len(self.training), least=256):
             self.check()
             scores, _, deviations = self._standardise(genes)
-            yield scores, np.isfinite(deviations)
+            yield genes, scores, deviations
 
     def select(self, genes: Ints, standardise: bool = True) -> tuple[Floats, Scaling]:
         """Some genes' z-scores, or centred values, and the scaling to apply to new samples."""

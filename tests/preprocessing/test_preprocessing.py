@@ -59,7 +59,10 @@ def test_z_scores_equal_scikit_learns(seed, gaps):
     scores, scaling = data.select(np.arange(200))
     np.testing.assert_allclose(scores, StandardScaler().fit_transform(filled), atol=1e-9)
     np.testing.assert_allclose(scaling.apply(values), scores, atol=1e-9)
-    assert np.flatnonzero(~np.hstack([varies for _, varies in data.blocks()])).tolist() == [3, 4]
+    assert np.flatnonzero(np.isinf(np.hstack([each[2] for each in data.blocks()]))).tolist() == [
+        3,
+        4,
+    ]
 
 
 def unaligned(values):

@@ -26,12 +26,10 @@ class UsableGenes:
         self.surveyed = False  # Whether a filter has set `varies` by a pass of its own.
 
     def __iter__(self) -> Iterator[Floats]:
-        start = 0
-        for scores, varies in self.data.blocks():
-            block = slice(start, start + len(varies))
+        for block, scores, deviations in self.data.blocks():
             if not self.surveyed:
-                self.varies[block] = varies
-            usable, start = self.varies[block] & self._allowed[block], block.stop
+                self.varies[block] = np.isfinite(deviations)
+            usable = self.varies[block] & self._allowed[block]
             yield scores if usable.all() else scores.compress(usable, axis=1)
 
     @property

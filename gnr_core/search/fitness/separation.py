@@ -8,11 +8,10 @@ its best panels hold on new ones. docs/recommended.md gives the formulas.
 import math
 
 import numpy as np
-from numba.extending import register_jitable
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.catalogue import SOFTNESS
-from gnr_core.kernels.compiling import kernel
+from gnr_core.kernels.compiling import kernel, loose_kernel
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
 from gnr_core.search.fitness.scorer import checked
 
@@ -20,14 +19,6 @@ FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading fa
 POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
 SPREAD_BONUS = 0.25  # Standard errors added to a gap, for each factor of e in the gene's spread.
 _POWER_STEPS = 30
-
-
-@register_jitable(fastmath={"reassoc", "contract"}, _nrt=False)  # So that the sum is vectorised.
-def _covariance(loadings: Floats, first: int, second: int) -> float:
-    total = 0.0
-    for column in range(loadings.shape[1]):
-        total += loadings[first, column] * loadings[second, column]
-    return total
 
 
 @kernel
@@ -40,7 +31,7 @@ def overlaps_at(distances: Floats) -> Floats:
     return overlaps / (2 * distances.shape[1])
 
 
-@kernel
+@loose_kernel
 def _distances(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -> Floats:
     """Cholesky row by row, keeping the rows of the genes that a panel shares with the last."""
     size, n_pairs = panels.shape[1], gaps.shape[1]
@@ -55,7 +46,9 @@ def _distances(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) 
             gene = panels[index, row]
             rest = variances[gene]
             for column in range(row):
-                entry = _covariance(loadings, gene, panels[index, column])
+                entry, other = 0.0, panels[index, column]
+                for sample in range(loadings.shape[1]):
+                    entry += loadings[gene, sample] * loadings[other, sample]
                 for earlier in range(column):
                     entry -= factor[row, earlier] * factor[column, earlier]
                 factor[row, column] = entry * factor[column, column]
