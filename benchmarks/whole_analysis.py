@@ -9,6 +9,7 @@ rounds are all alike, so by default a few are timed and scaled to 100.
 
 import argparse
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.feature_selection import SelectKBest
@@ -47,7 +48,7 @@ def compare(n_samples: int, rounds: int) -> None:
     logged.values[:] += np.random.default_rng(0).normal(0, 0.1, logged.values.shape)
     y = np.unique(raw.y, return_inverse=True)[1]
     theirs = cpu_seconds(lambda: script(logged.values, y, rounds)) * ROUNDS / rounds
-    ours = [cpu_seconds(lambda data=data: analysis(data)) for data in (logged, raw)]
+    ours = [cpu_seconds(partial(analysis, data)) for data in (logged, raw)]
     print_row(n_samples, f"{theirs:.1f}", *(f"{each:.2f} ({theirs / each:.0f}x)" for each in ours))
 
 

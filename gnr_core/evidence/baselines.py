@@ -113,7 +113,12 @@ def run_baselines(
         tested = np.concatenate([split.test for split in splits])
         return np.bincount(tested, np.concatenate(parts)) / held_out.n_repeats
 
-    ours = by_sample([f.by_size.calls[len(f.panel)] == y[list(f.samples)] for f in held_out.folds])
+    ours = by_sample(
+        [
+            np.equal(f.by_size.calls[len(f.panel)], y[list(f.samples)]).tolist()
+            for f in held_out.folds
+        ]
+    )
     rights = {"chance": np.full(len(y), held_out.chance)}
     rights |= {name: by_sample([fold.right[name] for fold in folds]) for name in folds[0].right}
     cases = balanced_cases(y, validation.training.patients)

@@ -28,7 +28,8 @@ def overlaps_at(distances: Floats) -> Floats:
     for row in range(len(distances)):
         for pair in range(distances.shape[1]):
             overlaps[row] += math.erfc(math.sqrt(distances[row, pair] / 2) / SOFTNESS)
-    return overlaps / (2 * distances.shape[1])
+    overlaps /= 2 * distances.shape[1]
+    return overlaps
 
 
 @loose_kernel
