@@ -54,7 +54,7 @@ def _spare_other_files(out: Path) -> None:
 
 def summarise_calls(prediction: "Prediction") -> Iterator[str]:
     yield "Calls: " + ", ".join(f"{name} ({n})" for name, n in prediction.counts.items())
-    yield f"The probabilities assume {prediction.assumption}. --prevalence changes them."
+    yield f"The probabilities assume {prediction.assumption} (--prevalence)."
     if validation := prediction.validation:
         interval = "{:.1%} to {:.1%}".format(*validation.interval)
         yield (

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gnr_core.arrays import Floats
-from gnr_core.data.dataset import ASSAYS, Dataset
+from gnr_core.data.dataset import ASSAYS, UNDETERMINED, Dataset
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.data.training import Scale
 from gnr_core.errors import AmbiguityError, InputError
@@ -64,7 +64,8 @@ def cleaned_by_itself(model: PanelModel, data: Dataset) -> tuple[Dataset, Scale,
                 "The model does not record whether it was trained on Ct values, where lower is "
                 f"more, so {data.source} cannot be standardised for it. Find the panel again."
             )
-        return data, Scale("log-scale"), "The values are taken to run as they did in training."
+        scale = Scale("log-scale" if model.transform.kind == "none" else "intensities")
+        return data, scale, "The values are taken to run as they did in training."
     if takes_ct(model) and not (data.assay or judge_assay(data.values)):
         data = replace(data, assay="ct")
     assay, finding = settle_assay(data, ask=True)
@@ -82,7 +83,8 @@ def _out_of_range(model: PanelModel, cleaned: Dataset) -> bool:
 
 
 def _may_have_learnt_ct(model: PanelModel) -> bool:
-    return model.transform.kind == "none" and float(np.median(model.scaling.means)) >= 18
+    in_range = model.transform.kind == "none" and float(np.median(model.scaling.means)) >= 18
+    return in_range or profile_of(model).extremes[1] == UNDETERMINED
 
 
 def _require_same_direction(model: PanelModel, cleaned: Dataset) -> None:

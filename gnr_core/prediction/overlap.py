@@ -107,8 +107,8 @@ def _is_distinctive(name: str) -> bool:
 
 def value_hashes(panel: Floats, landmarks: Floats) -> Iterator[bytes]:
     """Of one sample's raw values: the panel's, and a few more genes' in case those are few."""
-    for values in (panel, np.concatenate([panel, landmarks[:_WITNESSES]])):
-        if len(np.unique(values[np.abs(values) > 0])) >= _LEAST_DISTINCT:
+    for values in (panel.tolist(), [*panel.tolist(), *landmarks[:_WITNESSES].tolist()]):
+        if len({value for value in values if abs(value) > 0}) >= _LEAST_DISTINCT:
             yield _hash(",".join(f"{value + 0.0:.5g}" for value in values))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training, slices
+from gnr_core.data.training import Training
 from gnr_core.models.classifiers import Matrix
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
@@ -22,8 +22,7 @@ _LOOKED_AT = 2000
 def with_profile(model: PanelModel, study: Study) -> PanelModel:
     """The model that was found in this study, ready to be saved."""
     training = study.training
-    parts = slices(len(training), len(training.genes))
-    factors = np.concatenate([model.transform.sample_factors(training.read(p)) for p in parts])
+    factors = training.per_sample(model.transform.sample_factors)
     raw = training.read(genes=np.array(model.columns))
     panel = model.transform.apply(raw.copy(), factors)
     panel = np.where(np.isnan(panel), model.scaling.means, panel)

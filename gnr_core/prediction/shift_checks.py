@@ -8,6 +8,7 @@ import numpy as np
 from gnr_core.arrays import Bools, Floats
 from gnr_core.models.profile import Landmarks, Profile
 from gnr_core.preprocessing.transforms import Scaling, Transform
+from gnr_core.study.summaries import quantile
 
 LEAST_LANDMARKS = 20
 # Of shift, stretch and scatter. A uniform training set must not make every other lab look foreign.
@@ -31,13 +32,14 @@ def scale_measures(values: Floats, scaling: Scaling) -> Floats:
     values' spread over that of a training sample.
     """
     means, deviations = np.array(scaling.means), np.array(scaling.deviations)
+    enough = np.isfinite(values).sum(axis=1) >= LEAST_LANDMARKS
+    scores = (values[enough] - means) / deviations
+    gaps = 0 * scores  # Adding this gives other numbers each sample's gaps.
+    expected = np.nanvar(means + gaps, axis=1) + mean_known(deviations**2 + gaps)
+    stretch = np.log(np.nanstd(values[enough], axis=1) / np.sqrt(expected) + 1e-9)
+    shift, scatter = (quantile(each, 0.5, axis=1) for each in (scores, np.abs(scores)))
     measures = np.full((len(values), 3), np.nan)
-    for row, sample in zip(measures, values, strict=True):
-        if (known := np.isfinite(sample)).sum() >= LEAST_LANDMARKS:
-            scores = ((sample - means) / deviations)[known]
-            expected = np.sqrt(means[known].var() + np.mean(deviations[known] ** 2))
-            stretch = np.log(sample[known].std() / expected + 1e-9)
-            row[:] = np.median(scores), stretch, np.median(np.abs(scores))
+    measures[enough] = np.column_stack([shift, stretch, scatter])
     return measures
 
 

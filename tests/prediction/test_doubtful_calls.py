@@ -166,3 +166,12 @@ def test_a_training_patient_is_known_by_what_tied_their_samples(old, new, sheet,
     if noise < 9:  # Another laboratory may number its patients alike.
         others = predict(model, study(1, new.format, people=1, noise=noise, **sheet))
         assert not others.in_training.any() and others.validation.n_samples == 40
+
+
+def test_a_format_1_model_that_may_have_learnt_ct_takes_only_ct():
+    trained = fit(as_ct(cohort(1), "log-scale"), levelling="never")
+    model, new = msgspec.structs.replace(trained, cleaning=None), as_ct(cohort(2), "ct")
+    for standardise in (False, True):
+        assert accuracy(predict(model, new, standardise_cohort=standardise), new) > 0.9
+    with pytest.raises(InputError, match="does not record whether"):
+        predict(model, cohort(2), standardise_cohort=True)
