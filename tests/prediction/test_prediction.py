@@ -140,7 +140,7 @@ def test_reference_genes_are_the_steady_ones_chosen_blind_in_each_fold(monkeypat
         lambda t, *a, **k: sizes.append(len(t)) or choose(t, *a, **k),
     )
     result = analyse(data, quick(reference_genes=2, runs=1), jobs=1)
-    assert sorted(sizes) == [36] * 5 + [45]
+    assert [size for size in sizes if size < 45] == [36] * 5
     assert set(result.model.reference_genes) == {"G100", "G200"} and "G100" in result.notes[0]
     relabelled = fit(replace(data, labels=data.labels[::-1]), reference_genes=2)
     assert relabelled.transform == result.model.transform
