@@ -36,6 +36,7 @@ if study.example:
 counts = st.container()
 with st.container():
     overview.choose_classes_and_transform(visitor, study.reading)
+transform = st.container(height=24, border=False)  # Or the buttons would move as it fills.
 
 with st.container():
     if usable:
@@ -57,6 +58,8 @@ with st.container():
 
 with st.container(), st.spinner("Looking at the values"):
     view = study.overview(data)
+if study.checked and study.checked.study:
+    transform.caption(plain(view.transform.describe()))
 with counts:
     overview.show_counts(data, int(view.gaps.sum()))
 classes, samples = st.columns([2, 3], gap="large")

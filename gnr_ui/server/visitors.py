@@ -33,6 +33,16 @@ DATA_SETTINGS = (
 _MOST_OPEN = 3  # Runs that have ended. Others are read from disk again when a tab asks.
 
 
+class _Ended(Analysis):
+    """Data and settings to show beside a saved result, and never to run.
+
+    They are not checked again: a result must open even if today's study check would refuse them.
+    """
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        self.data, self.settings = data, settings
+
+
 @dataclass(eq=False)
 class Visitor:
     """
@@ -104,7 +114,7 @@ class Visitor:
         with self.lock:
             run = self.workspace.run(run_id)
             result = run.result()
-            self.show(run, job := Job(Analysis(run.data(), result.settings, ask=False), result))
+            self.show(run, job := Job(_Ended(run.data(), result.settings), result))
         return job
 
     def delete(self, run: SavedRun) -> None:

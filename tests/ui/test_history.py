@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gnr_core import analysis
+from gnr_core.errors import InputError
 from gnr_ui.server import environment
 from gnr_ui.server.inputs import Study
 from gnr_ui.server.sign_in import may_enter
@@ -141,6 +143,15 @@ def test_history_shows_the_verdict_and_nothing_against_it(result, badge):
     text = " ".join(with_format_1_run(result=result).texts("markdown"))
     assert badge in text
     assert ("green" in text) == ("96%" in text) == (not result)
+
+
+def test_a_result_opens_even_if_its_study_would_be_refused_today(monkeypatch):
+    def refuse(*given, **more):
+        raise InputError("Refused.")
+
+    monkeypatch.setattr(analysis, "design_study", refuse)
+    tab = with_format_1_run().click("Open").open("results")
+    assert "**Panel:** G0, G1, G20" in tab.texts("markdown")
 
 
 def test_an_unfinished_run_of_format_1_says_what_is_redone_and_ends():

@@ -36,7 +36,7 @@ def with_sheet():
 
 def test_a_plain_study_has_no_alarm_and_no_idle_control():
     tab = showing(planted(24, 30))
-    assert "as many patients" in all_text(tab) and "orange" not in all_text(tab)
+    assert "as many patients" in all_text(tab) and tab.texts("warning") == []
     assert not {"Patient column", "Batch column"} & set(labels(tab, "selectbox"))
     assert labels(tab, "checkbox") == ["Find replicates by their names and values"]
 

@@ -28,24 +28,21 @@ def show_checklist(visitor: Visitor, data: Dataset, findings: Sequence[Finding])
     for place, finding in enumerate(sorted(findings, key=lambda each: not each.notable)):
         options = _PATIENTS if finding.option in _PATIENTS else (*filter(None, [finding.option]),)
         offered.update(options)
-        title, text = f"**{TOPICS[finding.topic]}.**", plain(finding.text)
-        with _row(highlighted=finding.notable):
+        title, text = TOPICS[finding.topic], plain(f"{finding.text} {finding.action}")
+        with _row():
             if finding.notable:
-                line = f":orange[:material/warning:] {title} {text}  \n{plain(finding.action)}"
+                st.warning(f"**{title}.** {text}", icon=":material/warning:")
             else:
-                line = f":gray[:material/check:] {title} {text} {plain(finding.action)}"
-            st.markdown(line, width="stretch")
+                _line("check", f"**{title}.** {text}")
             _change(visitor, data, options, f"{place}", finding.names)
     for option in changed:
         if option not in offered:
             with _row():
-                line = f":gray[:material/edit:] You have set “{words_for(option)[0]}”."
-                st.markdown(line, width="stretch")
+                _line("edit", f"You have set “{words_for(option)[0]}”.")
                 _change(visitor, data, [option], "changed")
     if findings and data.sheet and "batch" not in {*offered, *changed}:
         with _row():
-            line = f":gray[:material/check:] **{TOPICS['batches']}.** No column looks like one."
-            st.markdown(line, width="stretch")
+            _line("check", f"**{TOPICS['batches']}.** No column looks like one.")
             _change(visitor, data, ["batch"], "unfound")
 
 
@@ -83,8 +80,12 @@ def _ask_which_are_genes(visitor: Visitor, names: Sequence[str]) -> None:
             )
 
 
-def _row(highlighted: bool = False) -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center", border=highlighted)
+def _row() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
+def _line(icon: str, markdown: str) -> None:
+    st.markdown(f":gray[:material/{icon}:] {markdown}", width="stretch")
 
 
 def _change(

@@ -197,5 +197,5 @@ def option_box(visitor: HasStudy, option: str, chosen: str | None, choices: Sequ
         key=key,
         on_change=change,
         accept_new_options=not choices,
-        width=300,
+        width=260,
     )

@@ -156,9 +156,8 @@ def show_values(data: Dataset, view: Overview) -> None:
     st.subheader("Values in each sample", anchor=False)
     show_chart(distribution_figure(data, view), "distributions")
     st.caption(
-        f"{plain(view.transform.describe())} A box holds the middle half of a sample's values, and "
-        f"its line the middle 90%. One that stands apart may have failed or be on another "
-        f"scale.{some}"
+        "A box holds the middle half of a sample's values after the transform, and its line the "
+        f"middle 90%. One that stands apart may have failed or be on another scale.{some}"
     )
     if n_gappy := int((view.gaps > 0).sum()):
         st.subheader("Missing values", anchor=False)
