@@ -59,9 +59,7 @@ def _keep(name: str, value: str | None) -> None:
         st.query_params[name] = value
 
 
-def remembered(
-    widget: Callable[..., Any], label: str, key: str, default: Any, place: str = "", **more: Any
-) -> Any:
+def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
     """Draw a widget whose value survives page switches and refreshes, and return the value.
 
     Widgets for one value on the same page need a `place` each.
@@ -76,7 +74,7 @@ def remembered(
     # A value set through session_state is lost if the browser does not draw the widget on that
     # very run, as in a closed expander. So a widget that is out of date is replaced instead.
     editions = st.session_state.setdefault("editions", Counter())
-    stem = f"{key}.{place}"
+    stem = f"{key}.{more.pop('place', '')}"
     if st.session_state.get(f"{stem}.{editions[stem]}", value) != value:
         editions[stem] += 1
     name = f"{stem}.{editions[stem]}"

@@ -155,7 +155,8 @@ class Visitor:
         studies = [self.study, self.new_samples.study]
         files = [file for each in studies for file in (each.matrix, each.sheet)]
         work = [each.analysis for each in self.work]
-        held = {each.data for each in (*studies, *work, *(self.planned or ())[:1])}
+        work += (self.planned or ())[:1]
+        held = {each.data for each in studies} | {each.data for each in work}
         uploads = sum(len(file.content) for file in files if isinstance(file, Upload))
         if self.study.checked and self.study.checked.study:
             held.add(self.study.checked.study.data)
