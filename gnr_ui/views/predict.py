@@ -37,7 +37,11 @@ def choose_model(visitor: Visitor) -> PanelModel | None:
     """The current run's model or an uploaded one. With neither, the page says how to get one."""
     new, job = visitor.new_samples, current_job(visitor)
     if job and (result := job.result):
-        shown = {"options": list(_SOURCES), "format_func": _SOURCES.get, "horizontal": True}
+        shown: dict[str, Any] = {
+            "options": list(_SOURCES),
+            "format_func": _SOURCES.get,
+            "horizontal": True,
+        }
         if remembered(st.radio, "Use", "predict.source", "run", **shown) == "run":
             return result.model
     take_upload("Saved panel (model.json)", "model", new.take_model)
@@ -139,14 +143,20 @@ def choose_options(new: NewSamples, model: PanelModel) -> dict[str, Any]:
         )
         prevalence = _choose_prevalence(model) if known else None
     with platform:
-        label, hint = words_for("standardise_cohort")
+        label, about = words_for("standardise_cohort")
         key = f"predict.standardise.{new.pairing}"
-        standardise = remembered(st.toggle, label, key, False, help=hint)
+        standardise = remembered(st.toggle, label, key, False, help=about)
     return {"prevalence": prevalence, "standardise_cohort": standardise}
 
 
 def _choose_prevalence(model: PanelModel) -> Mapping[str, float]:
-    limits = {"min_value": 0.001, "max_value": 99.999, "step": 1.0, "format": "%g", "width": 170}
+    limits: dict[str, Any] = {
+        "min_value": 0.001,
+        "max_value": 99.999,
+        "step": 1.0,
+        "format": "%g",
+        "width": 170,
+    }
     equal = round(100 / len(model.classes), 1)
     with st.container(horizontal=True):
         percentages = {
