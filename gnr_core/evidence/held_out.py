@@ -85,10 +85,12 @@ class Validation:
             raise InputError(
                 f"In {training.source}, the samples of class '{training.classes[counts.argmin()]}' "
                 f"come from {counts.min()} patient(s), and validation needs {LEAST_PATIENTS}. "
-                "Check the patient column (--groups), or leave the class out (--classes)."
+                "Check the patient column, or leave the class out.",
+                "groups",
+                "classes",
             )
         if self.settings.split == "batches" and not self.batches:
-            raise InputError("Leaving one batch out needs a batch column. Name it (--batch).")
+            raise InputError("Leaving one batch out needs a batch column. Name it.", "batch")
         for split in self.splits:
             counts = np.bincount(training.y[split.learn], minlength=len(training.classes))
             if counts.min() < 2:
@@ -96,7 +98,10 @@ class Validation:
                 raise InputError(
                     f"In {training.source}, holding out {part} leaves {counts.min()} sample(s) of "
                     f"class '{training.classes[counts.argmin()]}' to learn from. Leave that class "
-                    "out (--classes), or split in another way (--split, --folds)."
+                    "out, or split in another way.",
+                    "classes",
+                    "split",
+                    "folds",
                 )
 
     @property

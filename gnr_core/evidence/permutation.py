@@ -37,7 +37,7 @@ MOST_SHUFFLES = 99
 ENOUGH_MATCHES = 10
 _DRAWS = 100
 _SMALL_CLASS, _SMALL_CLASS_REPEATS = 15, 2
-_TOGETHER = 20  # Labellings in one matrix product. Fixed, so that the workers cannot change `p`.
+_TOGETHER = 10  # Labellings in one matrix product. Fixed, so that the workers cannot change `p`.
 
 
 class Permutations(msgspec.Struct, frozen=True, kw_only=True):

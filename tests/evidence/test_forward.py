@@ -12,13 +12,17 @@ from sklearn.feature_selection import f_classif
 from sklearn.metrics import recall_score
 
 from gnr_core import Settings, analyse
+from gnr_core.analysis import Analysis
 from gnr_core.data.training import Training
 from gnr_core.evidence import permutation
 from gnr_core.evidence.forward_accuracy import ForwardAccuracy
 from gnr_core.evidence.held_out import Validation
+from gnr_core.execution.compute import Compute, execute
+from gnr_core.execution.progress import Progress
 from gnr_core.models.classifiers import Discriminant
 from gnr_core.search.fitness.separation import Separation
 from gnr_core.search.forward import select_forward
+from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Inline, Stopped, Watcher
 from tests.search.test_recommended import problem
 from tests.synthetic import planted, quick
@@ -95,6 +99,23 @@ def test_a_shuffle_scores_what_it_would_have_scored_as_the_real_classes():
         statistic, _ = permutation._statistic(Validation(swapped.training, Settings()), Watcher())
         assert statistic(range(1), Watcher()).scores == (score,)
     assert len(set(test.shuffled[:6])) > 2
+
+
+def test_a_stopped_test_resumes_to_the_same_answer(tmp_path):
+    analysis = Analysis(planted(effect=3), quick(permutations=True, size_curve=True))
+
+    class Stopping(Progress):
+        def advance(self, *arguments, **options):
+            super().advance(*arguments, **options)
+            if self.counts()[1] > analysis.n_searches - 60:
+                self.stop()
+
+    def run(progress, journal):
+        return execute(analysis, progress, Compute(1), journal and Journal(tmp_path / journal))
+
+    assert run(Stopping(), "journal").permutations is None
+    resumed, whole = run(Progress(), "journal"), run(Progress(), None)
+    assert resumed.permutations == whole.permutations and whole.permutation_p == 0.01
 
 
 def test_the_p_value_is_besag_and_cliffords():
