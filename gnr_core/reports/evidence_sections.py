@@ -19,6 +19,7 @@ from gnr_core.reports.style import ACCENT, NEUTRAL
 from gnr_core.reports.wording import (
     caveat,
     gene_title,
+    p_value,
     probabilities_note,
     sentences,
     suggested_size,
@@ -295,6 +296,6 @@ def _batches(result: Result, check: BatchCheck) -> Section:
         "mix of classes, and 1 if the batch gives the class away."
         + (" The estimate comes from holding out one whole batch at a time." if by_batch else ""),
         f"{answer} tied to the batches in '{check.column}' (association "
-        f"{check.association:.2f}, p = {check.p:.3f}).",
+        f"{check.association:.2f}, {p_value(check.p)}).",
         figures.batch_figure(check, result.cohort.classes),
     )

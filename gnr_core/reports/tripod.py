@@ -4,7 +4,7 @@ import pandas as pd
 
 from gnr_core.phrases import in_words
 from gnr_core.reports.methods import Methods
-from gnr_core.reports.wording import caveat, probabilities_note, sentences, with_span
+from gnr_core.reports.wording import caveat, p_value, probabilities_note, sentences, with_span
 from gnr_core.result import Result
 
 SOURCE = (
@@ -109,7 +109,7 @@ def _clusters(result: Result) -> str:
     by_batch = result.held_out and result.settings.split == "batches"
     return (
         f"The {len(check.batches)} batches in '{check.column}' were checked against the classes "
-        f"(Cramér's V {check.association:.2f}, p = {check.p:.3f})."
+        f"(Cramér's V {check.association:.2f}, {p_value(check.p)})."
         + (" Validation left one batch out at a time." if by_batch else "")
     )
 

@@ -33,6 +33,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 0.9995 else f"{share:.0%}"
 
 
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def span(interval: Interval, digits: int = 0) -> str:
     return f"{interval[0]:.{digits}%} to {interval[1]:.{digits}%}"
 
