@@ -96,7 +96,7 @@ def judge(
         sentences = [
             f"There are too few patients to tell. Panels found this way {reached}",
             _luck(metric, p),
-            f"So few cannot rule out a useful test ({metric.useful:.0%} or more), nor show one. "
+            f"A useful test ({metric.useful:.0%} or more) is neither shown nor ruled out. "
             f"About {more_patients(metric, held_out.n_patients):,} more patients, beside these "
             f"{held_out.n_patients:,}, should settle it.",
         ]

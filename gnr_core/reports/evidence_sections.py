@@ -18,6 +18,7 @@ from gnr_core.reports.sections import Section
 from gnr_core.reports.style import ACCENT, NEUTRAL
 from gnr_core.reports.wording import (
     caveat,
+    count_matches,
     gene_title,
     p_value,
     probabilities_note,
@@ -206,9 +207,8 @@ def _standings(result: Result, ours: HeldOut) -> str:
 
 
 def _permutations(result: Result, test: Permutations) -> Section:
-    matches = sum(score >= test.real - 1e-12 for score in test.shuffled)
     count = (
-        f"{matches} of {len(test.shuffled)} shuffles did as well as the real classes "
+        f"{count_matches(test)} of {len(test.shuffled)} shuffles did as well as the real classes "
         f"(p = {test.p:.2f})"
     )
     if result.held_out and weigh(result.held_out.metric, test.p) == "signal":

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from gnr_core.annotation import Annotations
 from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSES, INNER_FOLDS
 from gnr_core.evidence.held_out import SPREAD
-from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES
+from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permutations
 from gnr_core.outcomes.performance import area_spread
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports.study_check import artefact_checks, finding_checks
-from gnr_core.reports.wording import is_ct, sentences
+from gnr_core.reports.wording import count_matches, is_ct, sentences
 from gnr_core.result import Result
 from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.study.cells import LAST_CYCLE
@@ -52,6 +52,12 @@ _BASELINES = {
     "filtered": "all filtered genes",
     "gene-list": "a given gene list",
 }
+
+
+def _p_formula(test: Permutations, format_version: int) -> str:
+    if count_matches(test) >= ENOUGH_MATCHES and format_version > 1:
+        return "The p-value is the number of matches over the number of permutations."
+    return "The p-value is (matches + 1) / (permutations + 1)."
 
 
 class Methods:
@@ -240,6 +246,7 @@ class Methods:
                 f"the real statistic or {MOST_SHUFFLES} in all {self._cite('besag')}. For real and "
                 f"permuted classes alike, the statistic was {statistic}."
             )
+            yield _p_formula(test, result.format_version)
             if result.model.transform.kind != "none" and not result.settings.reference_genes:
                 yield "The transform, being blind to the classes, was applied once for all of them."
         if result.stability:

@@ -46,7 +46,7 @@ def study_checks(result: "Result") -> list[Check]:
 def _artefact(suspect: "Confounder") -> str:
     answer = "is not explained by" if suspect.survives else "cannot be told from an effect of"
     if suspect.within is None:
-        reason = "no two samples that are alike in this respect differ in outcome"
+        reason = "there are outcomes that never meet among samples that are alike in this respect"
     else:
         reason = (
             f"the held-out AUC is {suspect.overall:.2f} over all samples, and "

@@ -131,7 +131,7 @@ def predictions_table(result: Result, held_out: HeldOut) -> pd.DataFrame:
     return pd.DataFrame(
         {"sample": cohort.samples[sample], "class": cohort.labels[sample]}
         | _place(held_out, index)
-        | {"predicted": names[int(np.argmax(row))]}
+        | {"predicted": names[int(result.model.decide(np.array(row)))]}
         | {f"p_{name}": p for name, p in zip(names, row, strict=True)}
         for index, fold in enumerate(held_out.folds)
         for sample, row in zip(fold.samples, fold.probabilities, strict=True)

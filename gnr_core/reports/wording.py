@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
+from gnr_core.evidence.permutation import Permutations
 from gnr_core.outcomes.performance import Interval
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS
@@ -94,6 +95,11 @@ def suggested_size(result: Result) -> int | None:
     """Without a signal, the differences between sizes mean nothing."""
     curve = result.size_curve
     return curve.suggested if curve and result.verdict_level == "signal" else None
+
+
+def count_matches(test: Permutations) -> int:
+    """The shuffles that did as well as the real classes."""
+    return sum(score >= test.real - 1e-12 for score in test.shuffled)
 
 
 def is_ct(result: Result) -> bool:

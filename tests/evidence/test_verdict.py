@@ -11,8 +11,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.coverage import MEASURES, SCENARIOS, trial
 from gnr_core import analyse
+from gnr_core.analysis import BASELINES, SHUFFLES, Analysis
 from gnr_core.evidence.confounding import Confounder
 from gnr_core.evidence.verdict import judge, more_patients, weigh
+from gnr_core.execution.compute import Compute, execute
+from gnr_core.execution.progress import Progress
 from gnr_core.outcomes.metric import Metric
 from gnr_core.outcomes.performance import auc_interval, wilson
 from tests.reports.cases import result_of
@@ -128,3 +131,20 @@ def test_every_held_out_interval_is_wider_than_for_independent_cases():
         pairs.append((each.sensitivity_interval, wilson(each.sensitivity, 20)))
         pairs.append((each.specificity_interval, wilson(each.specificity, 20)))
     assert all(ours[0] < plain[0] - 0.01 and ours[1] > plain[1] for ours, plain in pairs)
+
+
+@pytest.mark.parametrize("last", [BASELINES, SHUFFLES])
+def test_neither_an_interim_result_nor_a_stopped_one_is_a_signal(last):
+    levels = []
+
+    class Stopping(Progress):
+        def enter(self, stage):
+            levels.append(self.interim and self.interim.verdict_level)
+            if stage == last:
+                self.stop()
+
+    analysis = Analysis(planted(), quick(**FAST, baselines=True, permutations=True))
+    result = execute(analysis, Stopping(), Compute(1))
+    assert result.stopped and result.held_out.interval[0] > 0.5
+    assert result.verdict_level == result.model.verdict_level == "provisional"
+    assert "provisional" in levels and "signal" not in levels

@@ -199,6 +199,15 @@ def test_reports_refuse_what_would_be_wrong():
         build_report("report.htm", result)
 
 
+def test_the_methods_give_the_formula_of_the_p_value():
+    early = result_of("no signal")
+    assert early.permutation_p == 10 / len(early.permutations.shuffled)
+    assert "matches over the number of permutations" in methods_of(early).measures
+    assert "(matches + 1)" in methods_of(replace(early, format_version=1)).measures
+    clear = replace(early.permutations, real=1.0, shuffled=(0.5,) * 99, p=0.01)
+    assert "(matches + 1)" in methods_of(replace(early, permutations=clear)).measures
+
+
 def test_ct_is_shown_and_described_as_expression():
     data = planted()
     result = analyse(changed(data, values=25 - data.values, assay="ct"), quick(validate=False))

@@ -29,6 +29,13 @@ def test_each_kind_of_evidence_has_an_answer_and_a_tab():
     ]
 
 
+def test_two_classes_get_one_row_of_rates_and_the_settings_are_shown():
+    result = result_of("full")
+    app = showing(result, "results").app
+    assert list(app.tabs[0].table[0].value["Class"]) == [result.cohort.positive]
+    assert dict(app.expander[0].table[0].value.to_numpy())["Folds"] == "3"
+
+
 def test_shuffled_classes_are_counted():
     result = result_of("no signal")
     shuffles = len(result.permutations.shuffled)
