@@ -37,7 +37,7 @@ def test_the_commands_of_the_tutorial_and_the_readme(tmp_path):
 def test_the_tutorials_python():
     (code,) = blocks(ROOT / "docs/tutorial.md", "python")
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
-    assert "tell the classes apart" in printed
+    assert "work on new samples" in printed
 
 
 def test_the_readmes_start_command_serves_the_app(tmp_path):

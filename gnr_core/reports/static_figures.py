@@ -95,7 +95,7 @@ def _properties(figure: go.Figure) -> Iterator[str]:
             for name, part in value.items():
                 yield from walk(f"{path}.{name}", part)
         else:
-            yield f"{path}={value if np.isscalar(value) else '...'}"
+            yield f"{path}={value if isinstance(value, str | int | float) else '...'}"
 
     layout = figure.layout.to_plotly_json()
     layout.pop("template", None)
