@@ -134,7 +134,8 @@ def test_baselines_equal_a_plain_pipeline_on_the_same_folds():
 
 def test_the_verdict_says_when_a_baseline_wins():
     data = planted(120, 40, effect=0)
-    data.values[data.y == "A"] += 1.1  # Every gene helps a little, so more genes are better.
+    # Every gene helps a little, so more genes are better. The overall level tells nothing.
+    data.values[data.y == "A"] += np.resize([1.1, -1.1], 40)
     result = analyse(data, quick(size=2, baselines=True))
     assert "All filtered genes (40) did clearly better" in result.verdict
 
