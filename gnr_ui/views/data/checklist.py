@@ -28,21 +28,15 @@ def show_checklist(visitor: Visitor, data: Dataset, findings: Sequence[Finding])
     for place, finding in enumerate(sorted(findings, key=lambda each: not each.notable)):
         options = _PATIENTS if finding.option in _PATIENTS else (*filter(None, [finding.option]),)
         offered.update(options)
-        title, text = TOPICS[finding.topic], plain(f"{finding.text} {finding.action}")
-        with _row():
-            if finding.notable:
-                st.warning(f"**{title}.** {text}", icon=":material/warning:")
-            else:
-                _line("check", f"**{title}.** {text}")
+        text = f"**{TOPICS[finding.topic]}.** {plain(f'{finding.text} {finding.action}')}"
+        with _line("warning" if finding.notable else "check", text):
             _change(visitor, data, options, f"{place}", finding.names)
     for option in changed:
         if option not in offered:
-            with _row():
-                _line("edit", f"You have set “{words_for(option)[0]}”.")
+            with _line("edit", f"You have set “{words_for(option)[0]}”."):
                 _change(visitor, data, [option], "changed")
     if findings and data.sheet and "batch" not in {*offered, *changed}:
-        with _row():
-            _line("check", f"**{TOPICS['batches']}.** No column looks like one.")
+        with _line("check", f"**{TOPICS['batches']}.** No column looks like one."):
             _change(visitor, data, ["batch"], "unfound")
 
 
@@ -80,12 +74,14 @@ def _ask_which_are_genes(visitor: Visitor, names: Sequence[str]) -> None:
             )
 
 
-def _row() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center")
-
-
-def _line(icon: str, markdown: str) -> None:
-    st.markdown(f":gray[:material/{icon}:] {markdown}", width="stretch")
+def _line(icon: str, markdown: str) -> DeltaGenerator:
+    """Draw a line of the list, and return the place for its control."""
+    text, control = st.columns([8, 1], vertical_alignment="center")
+    if icon == "warning":
+        text.warning(markdown, icon=":material/warning:")
+    else:
+        text.markdown(f":gray[:material/{icon}:] {markdown}")
+    return control
 
 
 def _change(
