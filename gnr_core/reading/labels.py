@@ -8,13 +8,16 @@ from gnr_core.data.class_names import class_key
 from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import vocabulary as words
+from gnr_core.reading.endpoints import find_endpoints, follow_up_columns
 from gnr_core.reading.matching import Joined
+from gnr_core.reading.numbers import is_number
 from gnr_core.reading.record import Record
 from gnr_core.reading.table import Columns, Matrix
 
 Labels = list[str | None]
 
 _REPLICATE = re.compile(r"(.*[^\W\d_].*?)[ ._-][A-Za-z]{0,9}\d+|(.+[^\W\d_])\d+")
+_FEW_LEVELS = 5
 _HOW_TO_LABEL = (
     "To give classes, add a column or row named 'class', give a sample sheet, or choose the "
     "class column."
@@ -76,13 +79,15 @@ def _choose_column(
             )
         return None
     column = record.given("label_column", list(facts), file) or _guess_column(
-        matrix, joined, record
+        matrix, facts, joined, record
     )
     record.decide("label_column", column, list(facts))
     return column
 
 
-def _guess_column(matrix: Matrix, joined: Joined | None, record: Record) -> str | None:
+def _guess_column(
+    matrix: Matrix, facts: Columns, joined: Joined | None, record: Record
+) -> str | None:
     file, columns = (matrix.file, matrix.facts) if joined is None else (joined.file, joined.columns)
     if joined is None and matrix.class_column in columns:
         return matrix.class_column
@@ -93,6 +98,17 @@ def _guess_column(matrix: Matrix, joined: Joined | None, record: Record) -> str 
     dividing = [n for n in dividing if asked[class_key(n)] != 1 or words.CLASS.fullmatch(n)]
     plausible = [name for name in dividing if not _is_incidental(name)]
     preferred = [name for name in plausible if not words.ROUTINE_STATUS.fullmatch(name)]
+    wanted = {name: cells for name, cells in facts.items() if name not in record.options.ignore}
+    events = [endpoint.event for endpoint in find_endpoints(wanted)]
+    if events:
+        follow_up = follow_up_columns(wanted)
+        dividing = [name for name in dividing if name not in follow_up]
+        rivals = [n for n in preferred if n not in follow_up and words.name_classes([n])]
+        if not rivals:
+            return events[0]
+        # A prognostic study lists the status of nodes or receptors without being about them.
+        if all(name.casefold().endswith("status") for name in rivals):
+            raise _which_column(file, [*rivals, *events, *dividing])
     for candidates in (
         list(filter(words.CLASS.fullmatch, dividing)),
         list(filter(words.CLASS_LIKE.fullmatch, preferred)),
@@ -101,17 +117,34 @@ def _guess_column(matrix: Matrix, joined: Joined | None, record: Record) -> str 
         list(filter(words.CLASS_LIKE.fullmatch, columns)),
         [] if joined is None else list(columns),
     ):
-        if len(candidates) == 1:
+        if len(candidates) == 1 and not _is_measurement(candidates[0], columns[candidates[0]]):
             return candidates[0]
+        if len(candidates) == 1 and set(plausible) <= set(candidates):
+            return None
         if candidates:
-            raise AmbiguityError(
-                f"{file} has several columns that could hold the classes.",
-                "label_column",
-                list(dict.fromkeys([*candidates, *dividing])),
-            )
+            raise _which_column(file, [*candidates, *events, *dividing])
     if joined is not None:
         raise InputError(f"{file} names the samples but has no column of classes. Add one.")
     return None
+
+
+def _which_column(file: str, names: Sequence[str]) -> AmbiguityError:
+    problem = f"{file} has several columns that could hold the classes."
+    return AmbiguityError(problem, "label_column", list(dict.fromkeys(names)))
+
+
+def _is_measurement(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column holds amounts, as against a few doses or the codes of classes."""
+    known = [class_key(cell) for cell in cells if not words.is_missing_label(cell)]
+    values = set(known)
+    if len(values) <= _FEW_LEVELS or 10 * sum(map(is_number, known)) < 9 * len(known):
+        return False
+    if not all(map(str.isdecimal, values)) or not _divides(cells):
+        return True
+    named = words.CLASS.fullmatch(name) or (
+        words.name_classes([name]) and 4 * len(values) <= len(known)
+    )
+    return len(values) > 2 * _FEW_LEVELS and not named
 
 
 def _is_incidental(name: str) -> bool:

@@ -1,7 +1,7 @@
 """From a Table to a Matrix: which rows and columns are values, names, facts or summaries."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from gnr_core.errors import InputError
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.reading import limits
 from gnr_core.reading import vocabulary as words
+from gnr_core.reading.endpoint_headings import heading
+from gnr_core.reading.endpoints import follow_up_columns
 from gnr_core.reading.headers import settle_header
 from gnr_core.reading.homonyms import gene_namesakes, sample_namesakes
 from gnr_core.reading.measures import has_measure_row, keep_one_measure
@@ -36,14 +38,14 @@ def to_matrix(table: Table, sheet: Table | None, record: Record) -> Matrix:
     preview = Preview(table)
     if table.width < 2 or not preview.numbers[:, 1:].any():
         raise _not_a_matrix(table)
-    layout = _Layout(table, preview, record)
+    layout = _Layout(table, preview, sheet, record)
     if has_genes_in_rows(table, preview, layout.text_columns, sheet, record):
         return layout.with_genes_in_rows()
     return layout.with_samples_in_rows()
 
 
 class _Layout:
-    def __init__(self, table: Table, preview: Preview, record: Record) -> None:
+    def __init__(self, table: Table, preview: Preview, sheet: Table | None, record: Record) -> None:
         self.table, self.preview, self.record = table, preview, record
         # A row of classes puts text in every column, and says nothing of any.
         body = preview.numbers[:, 1:].any(axis=1)
@@ -55,12 +57,17 @@ class _Layout:
         blank = {i for i in unseen if not table.header[i] and not any(table.column(i))}
         self.columns = [index for index in range(table.width) if index not in blank]
         self.label = (record.options.label_column or "").strip().casefold() or None
+        # A laboratory value in the sheet may share its name with a gene, as ALB does.
+        in_sheet = {name.casefold() for name in sheet.header} if sheet else set()
+        self.facts = {name.strip().casefold() for name in record.options.facts} - in_sheet
 
     def with_samples_in_rows(self) -> Matrix:
         table, header = self.table, self.table.header
         described = [index for index in self.columns if header[index].casefold() == self.label]
         described += [index for index in self.columns[:3] if self._names_rows(index)]
         described += self._numeric_sample_names()
+        outcomes = self._outcomes(header, table.column)
+        described += outcomes
         worded = [index for index in self.columns if words.describes_samples(header[index])]
         namesakes = gene_namesakes(header, worded, self._certain(described), self._some_cells)
         described += self._without_namesakes(worded, namesakes, header, "genes")
@@ -69,7 +76,7 @@ class _Layout:
         if not genes or _MANY_TEXT_COLUMNS <= len(self.text_columns) > len(genes):
             raise _not_a_matrix(table)
 
-        name_column = self._name_column(aside, self._sample_name_column(aside))
+        name_column = self._name_column(aside, self._sample_name_column(_without(aside, outcomes)))
         names = None if name_column is None else table.column(name_column)
         rows, genes = self._without_unwanted(range(len(table.rows)), genes, names, name_column)
         self._check_text_columns(_without(aside, [*described, name_column]), genes, rows, names)
@@ -145,6 +152,26 @@ class _Layout:
             facts=facts,
             ignored=ignored,
         )
+
+    def _outcomes(self, names: Sequence[str], cells: Callable[[int], list[str]]) -> list[int]:
+        """The places of the facts that were named, and of times and events beside the genes."""
+        places = range(len(names))
+        near = {
+            names[place]: place
+            for place in (*places[:_EDGE], *places[-_EDGE:])
+            if heading(names[place]).concerns_follow_up
+        }
+        paired = follow_up_columns({name: cells(place) for name, place in near.items()})
+        # EFS is also a gene, so a bare abbreviation needs a partner that is named after it.
+        kinds = [heading(name).kind for name in paired]
+        found = [
+            near[name]
+            for name in paired
+            if not (name.isalpha() and heading(name).is_abbreviation)
+            or kinds.count(heading(name).kind) > 1
+        ]
+        named = [i for i in places if names[i].casefold() in self.facts] if self.facts else []
+        return sorted({*found, *named})
 
     def _certain(self, described: Sequence[int]) -> set[int]:
         """The columns that hold no expression values, whatever their names mean."""
@@ -255,6 +282,7 @@ class _Layout:
         found = set(table.text_rows)
         if names is not None:
             found.update(row for row, name in enumerate(names) if name.casefold() == self.label)
+            found.update(self._outcomes(names, lambda row: _take(table.row(row), columns)))
         wordy = preview.texts[:, columns].any(axis=1) & ~preview.numbers[:, columns].any(axis=1)
         text_rows = {preview.rows[index] for index in np.flatnonzero(wordy)}
         if names is not None:

@@ -89,6 +89,9 @@ class ReadOptions:
     only
         Pairs of a column and its values to keep, such as ``(("tissue", ("tumour",)),)``.
         A sample is kept if it has one of the values in every column.
+    facts
+        Names that describe the samples, such as a time or a covariate. Any that stands among the
+        matrix's genes, and is no column of the sample sheet, is moved to the sheet.
     """
 
     orientation: Orientation | None = None
@@ -105,6 +108,7 @@ class ReadOptions:
     rename_classes: tuple[tuple[str, str], ...] = ()
     assay: Assay | None = None
     only: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    facts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for pair in self.only:

@@ -61,6 +61,8 @@ def _evidence(
         lead += 8 * (share_listed(across, sheet) - max(share_listed(x, sheet) for x in down))
     elif (wanted := record.options.label_column) is not None:
         lead += 6 * ((wanted in down[0]) - (wanted in table.header))
+    facts = set(record.options.facts)
+    lead += 3 * (facts.isdisjoint(table.header) - facts.isdisjoint(down[0]))
     lead += 3 * (any(map(words.look_like_genes, down)) - words.look_like_genes(across))
     lead += 3 * (words.look_like_samples(across) - any(map(words.look_like_samples, down)))
 
