@@ -1,4 +1,4 @@
-"""Build the example data sets from Bioconductor packages. README.md has the commands."""
+"""Build the example data sets from Bioconductor and SurvSet. README.md has the commands."""
 
 import argparse
 import re
@@ -85,6 +85,29 @@ def bladder(library: Path) -> None:
     sheet[columns].to_csv(HERE / "bladder_samples.csv", index_label="sample")
 
 
+def breast_survival(survset: Path, genes: pd.DataFrame) -> None:
+    data = pd.read_pickle(survset / "resources/pickles/gse4335.pickle").set_index("pid")
+    # SurvSet writes HLA-DRA as num_HS_HLA_DRA.
+    symbols = {f"num_HS_{symbol.replace('-', '_')}": symbol for symbol in genes["symbol"]}
+    kept = by_symbol(data.filter(like="num_HS_").T, symbols).head(2200).sort_index()
+    kept.to_csv(HERE / "breast_survival.csv", index_label="gene", float_format="%.2f")
+
+    def named(column: str, names: dict[int, str]) -> "pd.Series[Any]":
+        return data[column].astype(str).map({str(code): name for code, name in names.items()})
+
+    sheet = {
+        "survival_months": data["time"],
+        "death": data["event"],
+        "age": data["num_age"],
+        "grade": data["num_grade"].astype("Int64"),
+        "tumour_stage": named("fac_tumor_size", {stage: f"T{stage}" for stage in range(1, 5)}),
+        "nodes": named("fac_node_status", {stage: f"N{stage}" for stage in range(3)}),
+        "spread": named("fac_metastasis", {0: "M0", 1: "M1"}),
+        "ER": named("fac_er_status", {0: "negative", 1: "positive"}),
+    }
+    pd.DataFrame(sheet).to_csv(HERE / "breast_survival_samples.csv", index_label="sample")
+
+
 def template() -> None:
     values = np.random.default_rng(0).integers(1, 6, size=(10, 20))
     values[0, 10:] += 3
@@ -100,9 +123,12 @@ def template() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="R's site-library folder")
-    library = parser.parse_args().library
+    parser.add_argument("survset", type=Path, help="the folder of the SurvSet package")
+    arguments = parser.parse_args()
+    library = arguments.library
     genes = pd.read_parquet(GENE_TABLE)
     golub(library, genes)
     all_subtypes(library, genes)
     bladder(library)
+    breast_survival(arguments.survset, genes)
     template()

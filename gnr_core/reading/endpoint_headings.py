@@ -17,6 +17,8 @@ _KINDS = {
     OVERALL: ("os", "overall|vital|deaths?|dead|died|deceased|mortality|alive|living|survived"),
 }
 KINDS = (OVERALL, *list(_KINDS)[:-1])
+# These end at a relapse or at death, whichever comes first.
+COMPOSITE = ("Progression-free survival", "Disease-free survival", "Event-free survival")
 _ABBREVIATION = "|".join(short for short, _ in _KINDS.values())
 
 UNITS = {
@@ -30,7 +32,7 @@ _FOLLOW_UP = r"follow ?up|fu|last (?:contact|seen|visit)|surv(?:ival)?"
 _TIME = "time|duration|interval|length"
 _EVENT = r"events?|cens\w*|cnsr"
 _STATUS = "stat(?:us|e)?|outcome|ind(?:icator)?"
-_FILLER = r"to|in|of|at|is|until|last|first|patient|free|units?|ch1|[te]"
+_FILLER = r"to|in|of|at|is|not?|until|last|first|patient|free|units?|ch1|[te]"
 # A legend, as in "status (0=alive, 1=dead)" or "Censor (alive=0; dead=1)".
 _LEGEND = re.compile(r"\b(\d) ?[=:] ?([a-z][a-z -]*)|([a-z][a-z -]*?) ?[=:] ?(\d)\b", re.I)
 

@@ -11,7 +11,7 @@ from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.phrases import listed, quoted
 from gnr_core.reading import events
 from gnr_core.reading.durations import in_one_unit, is_blank, parse, read_durations
-from gnr_core.reading.endpoint_headings import KINDS, OVERALL, heading, unit_of
+from gnr_core.reading.endpoint_headings import COMPOSITE, KINDS, OVERALL, RELAPSE, heading, unit_of
 
 Sheet: TypeAlias = Mapping[str, Sequence[str]]
 
@@ -198,6 +198,8 @@ def _rank(columns: Sheet, time: str, event: str) -> tuple[int, ...] | None:
         fit = 0
     elif of_time.kind and of_time.kind == of_event.kind and not (of_time.rest and of_event.rest):
         fit = 1
+    elif of_time.kind in COMPOSITE and of_event.kind in (*COMPOSITE, RELAPSE) and not strays:
+        fit = 3
     elif of_time.rest and not strays and not of_time.kind:
         if not (of_event.says_event or worded or of_time.has("to|until|free")):
             return None
@@ -308,8 +310,13 @@ def _complete(columns: Sheet, time: str | None, event: str | None, source: str) 
             return pair.time, pair.event
     # Naming one column says that the study has follow-up, so a lone partner needs less proof.
     if event is not None:
-        partners = [n for n in columns if heading(n).is_general and heading(n).may_be_time]
-        if len(partners := [name for name in partners if name != event]) == 1:
+        partners = [
+            name
+            for name in columns
+            if (title := heading(name)).may_be_time and not title.rest
+            if name != event and title.kind in ("", heading(event).kind)
+        ]
+        if len(partners) == 1:
             return partners[0], event
         problem, options = f"no column of times to go with {quoted(event)}", ["time"]
     elif time is not None:
@@ -326,8 +333,8 @@ def _complete(columns: Sheet, time: str | None, event: str | None, source: str) 
         problem, options = "no pair of time and event columns", ["time", "event"]
     remedy = f"Choose among {listed(list(columns), 12)}, or add" if columns else "Give a sheet with"
     raise InputError(
-        f"{source} shows {problem}. {remedy} a column 'time' with the length of follow-up and a "
-        "column 'event' with 1 for an event and 0 for none.",
+        f"{source} shows {problem}. {remedy} a column 'time' with the length of follow-up (not "
+        "a date) and a column 'event' with 1 for an event and 0 for none.",
         *options,
     )
 

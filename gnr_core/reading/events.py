@@ -10,7 +10,7 @@ from gnr_core.data.class_names import class_key
 from gnr_core.errors import AmbiguityError
 from gnr_core.phrases import quoted
 from gnr_core.reading.durations import is_blank
-from gnr_core.reading.endpoint_headings import OVERALL, RELAPSE, Heading, heading
+from gnr_core.reading.endpoint_headings import COMPOSITE, OVERALL, RELAPSE, Heading, heading
 
 _DEATH = "dead|deceased|died|death|expired"
 _RELAPSE = r"(?:recur|relaps|progress|metasta)\w*"
@@ -119,12 +119,13 @@ def _evident(title: Heading, found: set[str], kind: str) -> set[str] | None:
     # "No" beside "relapse" is plain enough, unless the heading asks the opposite question.
     others = found - {"censored", *["no"] * (_polarity(title, worded=True) == "yes")}
     # A death ends progression-free survival, but may or may not count as a relapse.
-    composite = kind.startswith(("Progression-free", "Disease-free", "Event-free"))
-    return others if others <= EVENTS and (len(others) <= 1 or composite) else None
+    return others if others <= EVENTS and (len(others) <= 1 or kind in COMPOSITE) else None
 
 
 def _polarity(title: Heading, *, worded: bool) -> str | None:
     """The answer to the heading that means an event, or None if usage is divided."""
+    if title.has("no|not|non|without"):
+        return None
     if title.has("censored|cnsr"):
         return "no"
     if title.has(r"cens\w*"):

@@ -21,10 +21,11 @@ class Example:
     credit: str
     matrix: Path
     labels: Path | None = None
+    label_column: str = "class"
 
     def load(self) -> Dataset:
         """Read the example as an upload of the same files would be read."""
-        return read_dataset(self.matrix, labels=self.labels, label_column="class")
+        return read_dataset(self.matrix, labels=self.labels, label_column=self.label_column)
 
 
 EXAMPLES = (
@@ -63,6 +64,19 @@ EXAMPLES = (
         ),
         matrix=FOLDER / "bladder.csv",
         labels=FOLDER / "bladder_samples.csv",
+    ),
+    Example(
+        key="breast-survival",
+        title="Breast cancer: survival",
+        description=(
+            "Microarrays from 115 patients with mostly advanced breast cancer, of whom 38 died "
+            "during follow-up. The sample sheet has age, grade and stage, so you can ask whether "
+            "a panel adds to them."
+        ),
+        credit="Sørlie et al. (2003), PNAS 100:8418. From SurvSet, GPL-3.",
+        matrix=FOLDER / "breast_survival.csv",
+        labels=FOLDER / "breast_survival_samples.csv",
+        label_column="death",
     ),
 )
 

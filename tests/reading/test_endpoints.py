@@ -31,6 +31,7 @@ def follow(columns, **names):
         ("DFS_MONTHS", "DFS_STATUS", "Recurred/Progressed|DiseaseFree", DFS, "months"),
         ("DSS_MONTHS", "DSS_STATUS", "1:DEAD WITH TUMOR|0:ALIVE OR DEAD", DSS, "months"),
         ("Overall Survival (Months)", "Overall Survival Status", "DECEASED|LIVING", OS, "months"),
+        ("DFS_months", "relapse", "1|0", DFS, "months"),
         ("futime", "fustat", "1|0", "Time to event", ""),
         ("t.dmfs", "e.dmfs", "1|0", "Metastasis-free survival", ""),
         ("Follow up years", "Follow up status", "DEAD|ALIVE", OS, "years"),
@@ -123,6 +124,7 @@ def test_one_and_two_follow_r_only_where_the_twos_end_sooner():
     ("event", "values", "answer", "expected"),
     [
         ("event", "A|B|A|B", "B", [0, 1, 0, 1]),
+        ("not censored", "1|0|1|0", "1", [1, 0, 1, 0]),
         ("cens", "1|0|1|0", "1", [1, 0, 1, 0]),
         ("status", "0|1|2|0", "1, 2", [0, 1, 1, 0]),
         ("status", "Dead|relapse|deceased|alive", "Dead", [1, 0, 1, 0]),
@@ -170,6 +172,12 @@ def test_what_cannot_be_paired_names_the_option(names, options):
     with pytest.raises(InputError, match=r"sheet\.csv") as caught:
         follow({"age": CELLS, "sex": ["F", "M"] * 4}, **names)
     assert caught.value.options == options
+
+
+def test_a_column_of_dates_is_named_as_the_fault():
+    dates = [f"2020-01-0{day}" for day in range(1, 9)]
+    with pytest.raises(InputError, match=r"'OS\.time' has a date"):
+        follow({"OS.time": dates, "OS": ["1", "0"] * 4}, event="OS")
 
 
 HEADINGS = ["time", "event", "OS", "OS.unit", "status", "days_to_death", "days_to_last_followup"]
