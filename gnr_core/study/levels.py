@@ -70,7 +70,9 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
     levels = np.nan_to_num(quantile(logs, 0.5, axis=1))
     noise = 1.48 * float(quantile(quantile(np.abs(logs - levels[:, None]), 0.5), 0.5))
     strength, p = association(ranks(levels), training.targets)
-    tied = p < _SIGNIFICANT and strength * levels.std() > _LEAST_SHIFT * noise / len(levels) ** 0.5
+    tied = bool(
+        p < _SIGNIFICANT and strength * levels.std() > _LEAST_SHIFT * noise / len(levels) ** 0.5
+    )
     pile = _pile(training) if scale.floor is None and not counts else None
     if pile is not None and (scale.logged or pile > 0) and not settings.reference_genes:
         scale = scale._replace(floor=pile)
