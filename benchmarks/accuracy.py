@@ -22,10 +22,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measuring import command_line, cpu_seconds, load, print_header, print_row
 from gnr_core import PanelClassifier, Settings
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.candidates import filter_candidates
-from gnr_core.search.discovery import fit_model
+from gnr_core.search.discovery import Fitter
 
 FILES = (
     "Colon",
@@ -106,12 +106,12 @@ def fold_calls(
     for size in SIZES:
         ours = PanelClassifier(size, random_state=0).fit(X, training.y)
         yield (CLASSIFIERS[0], size, OURS), ours.predict(new)
-        other = fit_model(data, ours.columns_, Settings(classifier=CLASSIFIERS[1]))
-        yield (CLASSIFIERS[1], size, OURS), other.probabilities(unseen).argmax(axis=1)
+        other = Fitter(data, Settings(classifier=CLASSIFIERS[1]))(ours.columns_)
+        yield (CLASSIFIERS[1], size, OURS), other.predictions(unseen).argmax(axis=1)
     for name, size, columns in peer_panels(data) if peers else ():
         for classifier in CLASSIFIERS:
-            model = fit_model(data, columns, Settings(classifier=classifier))
-            yield (classifier, size, name), model.probabilities(unseen).argmax(axis=1)
+            model = Fitter(data, Settings(classifier=classifier))(columns)
+            yield (classifier, size, name), model.predictions(unseen).argmax(axis=1)
 
 
 def accuracy(folder: Path, files: Sequence[str], seed: int, peers: bool) -> None:

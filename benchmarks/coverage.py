@@ -87,7 +87,7 @@ def trial(
     result = analyse(data, settings, jobs=1)
     assert (held_out := result.held_out)
     metric, last, codes = held_out.metric, held_out.classes[-1], np.unique(truth)
-    probabilities, calls = result.model.probabilities(fresh), result.model.calls(fresh)
+    probabilities, calls = result.model.predictions(fresh), result.model.calls(fresh)
     recalls = [np.mean(calls[truth == code] == code) for code in codes]
     truths = (
         np.mean(recalls),

@@ -21,7 +21,7 @@ from benchmarks.measuring import (
 )
 from gnr_core import Dataset, Result, Settings, analyse
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.search.fitness.svm import LeaveOneOutSvm
 
 

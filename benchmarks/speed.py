@@ -27,7 +27,7 @@ from benchmarks.measuring import (
 )
 from gnr_core import Dataset, Settings
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.discovery import discover
 from gnr_core.search.filters import best_genes

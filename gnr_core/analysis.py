@@ -1,6 +1,7 @@
 """A whole analysis: `Dataset` and `Settings` in, `Result` out, in stages."""
 
 import platform
+from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
@@ -9,19 +10,20 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core import __version__
+from gnr_core.arrays import Floats, slices
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import slices
+from gnr_core.evidence.added_value import run_added_value
 from gnr_core.evidence.baselines import run_baselines
 from gnr_core.evidence.confounding import Confounder, check_confounder
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
-from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
 from gnr_core.evidence.verdict import judge
 from gnr_core.models.model import PanelModel
+from gnr_core.outcomes import Survival
 from gnr_core.prediction.profile import with_profile
 from gnr_core.result import Cohort, Result, Timing
 from gnr_core.search.candidates import allowed_genes
@@ -32,8 +34,9 @@ from gnr_core.tasks import Runner, Tracker
 PANEL = "Searching for the panel"
 HELD_OUT = "Testing on held-out samples"
 BASELINES = "Trying simpler methods"
+ADDED_VALUE = "Trying covariates and genes apart"
 SIZES = "Trying other panel sizes"
-SHUFFLES = "Repeating it all on shuffled classes"
+SHUFFLES = "Checking against shuffled outcomes"
 
 _PACKAGES = ("numpy", "numba", "scikit-learn")
 
@@ -50,8 +53,8 @@ class Analysis:
     """
 
     def __init__(self, data: Dataset, settings: Settings, *, ask: bool = True) -> None:
-        self.data, self.settings = data, settings
-        self.design = design_study(data, settings, ask=ask)
+        self.data, self.design = data, design_study(data, settings, ask=ask)
+        self.settings = settings = self.design.settings
         self.study, self.validation = self.design.study, self.design.validation
         self.training = self.study.training
         self.doubt, self._list_doubt = find_doubts(self.training, settings)
@@ -60,6 +63,8 @@ class Analysis:
         if validation := self.validation:
             n_splits = len(validation.splits)
             self.stages[HELD_OUT] = validation.n_searches
+            if settings.covariates:
+                self.stages[ADDED_VALUE] = n_splits
             if settings.baselines or settings.gene_list:
                 self.stages[BASELINES] = n_splits
             if settings.size_curve and not self.doubt:
@@ -112,11 +117,19 @@ class Analysis:
         panels = [fold.panel for fold in estimate.folds]
         n_allowed = int(allowed_genes(self.training, self.settings).sum())
         stability = measure_stability(found.best.panel, panels, found.candidates, n_allowed)
+        predictions = validation.by_repeat([fold.predictions for fold in estimate.folds])
         yield {
             "not_held_out" if self.doubt else "held_out": estimate,
             "stability": stability,
-            "confounders": self._confounders(estimate),
+            "confounders": self._confounders(predictions),
         }
+        if ADDED_VALUE in self.stages:
+            # Covariates work within any batch, so it is the genes alone that must survive.
+            added, predictions = run_added_value(validation, estimate, runner) or (
+                None,
+                predictions,
+            )
+            yield {"added_value": added, "confounders": self._confounders(predictions)}
         if BASELINES in self.stages:
             yield {
                 "baselines": run_baselines(
@@ -133,15 +146,12 @@ class Analysis:
             permutations = run_permutations(validation, runner)
             yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
 
-    def _confounders(self, estimate: HeldOut) -> tuple[Confounder, ...]:
+    def _confounders(self, predictions: Floats) -> tuple[Confounder, ...]:
         """Batches that are left out in turn have had their test."""
         training, batches = self.training, self.study.batches
         tested = batches.column if batches and self.settings.split == "batches" else ""
-        probabilities = np.zeros((len(training), len(training.classes)))
-        for fold in estimate.folds:
-            probabilities[list(fold.samples)] += fold.probabilities
         return tuple(
-            check_confounder(suspect, probabilities, training.y, training.patients)
+            check_confounder(suspect, predictions.mean(axis=0), training.outcome, training.patients)
             for suspect in self.study.suspects
             if suspect.column != tested
         )
@@ -152,6 +162,7 @@ class Analysis:
             p=result.permutation_p,
             baselines=result.baselines,
             confounders=result.confounders,
+            added=result.added_value,
             doubt=self.doubt,
             by_batch=self.settings.split == "batches",
             pending=bool(result.pending),
@@ -185,15 +196,21 @@ class Analysis:
         training = self.training
         parts = slices(len(training), len(training.genes))
         values = np.concatenate([model.transformed(training.read(part)) for part in parts])
+        outcome = training.outcome
+        labels = (
+            tuple(outcome.names[code] for code in training.y) if outcome.kind == "classes" else ()
+        )
         return Cohort(
             source=self.data.source,
             reading_notes=self.data.notes,
             arguments=self.data.arguments,
             n_genes=self.data.n_genes,
-            classes=dict(zip(training.classes, np.bincount(training.y).tolist(), strict=True)),
+            classes=dict(sorted(Counter(labels).items())),
             positive=self.design.positive,
             samples=tuple(self.data.samples[row] for row in training.rows),
-            labels=tuple(training.classes[code] for code in training.y),
+            labels=labels,
+            numbers=() if labels else tuple(outcome.numbers.tolist()),
+            events=tuple(outcome.event.tolist()) if isinstance(outcome, Survival) else (),
             panel_values=tuple(
                 tuple(x if x == x else None for x in row.tolist()) for row in values
             ),

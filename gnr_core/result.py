@@ -3,14 +3,15 @@
 import msgspec
 
 from gnr_core.config.settings import Settings
+from gnr_core.evidence.added_value import AddedValue
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.confounding import Confounder
-from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
 from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.model import PanelModel
+from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.levels import Level
 from gnr_core.search.runs import Run
 from gnr_core.study.batches import BatchCheck
@@ -22,11 +23,13 @@ class Cohort(msgspec.Struct, frozen=True, kw_only=True):
 
     source: str
     n_genes: int
-    classes: dict[str, int]
+    classes: dict[str, int]  # Empty, as `labels` is, for another outcome.
     positive: str | None  # The class that a positive test means; None for more than two.
     samples: tuple[str, ...]
     labels: tuple[str, ...]
     panel_values: tuple[tuple[float | None, ...], ...]  # Samples by panel, transformed.
+    numbers: tuple[float, ...] = ()  # Times, or measurements.
+    events: tuple[bool, ...] = ()
     reading_notes: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()  # What makes the `gnr` command read the same data.
 
@@ -44,7 +47,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     Attributes
     ----------
     held_out
-        The expected accuracy on new samples; None if validation was skipped or stopped early.
+        The expected performance on new samples; None if validation was skipped or stopped early.
     not_held_out
         The cross-validation in its place, where genes that the user imposed may have been chosen
         on this data. It is no estimate of accuracy.
@@ -79,6 +82,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     versions: dict[str, str]
     held_out: HeldOut | None = None
     not_held_out: HeldOut | None = None
+    added_value: AddedValue | None = None
     baselines: tuple[Baseline, ...] = ()
     permutations: Permutations | None = None
     stability: Stability | None = None

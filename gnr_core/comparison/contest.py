@@ -15,8 +15,7 @@ from gnr_core.comparison.outcome import Comparison, Entry, FoldScores, Trial
 from gnr_core.config.lineup import Lineup, Method
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.folds import balanced_accuracy
-from gnr_core.evidence.held_out import HeldOut
+from gnr_core.outcomes import HeldOut
 from gnr_core.search.discovery import discover
 from gnr_core.tasks import Inline, Outcome, Quiet, Runner, Stopped, Task, Tracker, Watcher
 
@@ -90,13 +89,11 @@ class _Entrant:
         )
 
     def _fold_scores(self, held_out: HeldOut) -> FoldScores:
-        scores = []
-        for fold in held_out.folds:
-            y, calls = self._training.y[list(fold.samples)], np.argmax(fold.probabilities, axis=1)
-            scores.append(balanced_accuracy(y, calls))
+        outcome = self._training.outcome
+        scores = [outcome.take(np.array(f.samples)).score(f.answers)[0] for f in held_out.folds]
         return FoldScores(
-            balanced_accuracy=held_out.balanced_accuracy,
-            interval=held_out.interval,
+            balanced_accuracy=held_out.metric.value,
+            interval=held_out.metric.interval,
             fold_scores=tuple(scores),
             fold_sizes=tuple(len(fold.panel) for fold in held_out.folds),
         )

@@ -9,6 +9,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple
 
 OutcomeKind = Literal["classes", "survival", "continuous"]
+OUTCOMES: dict[OutcomeKind, str] = {
+    "classes": "classes",
+    "survival": "survival",
+    "continuous": "a measurement",
+}
 
 NEIGHBOURS = 5  # Of the k-NN fitness and classifier.
 LOGISTIC_C = 0.3  # The inverse of the L2 penalty on the summed log loss.
@@ -22,6 +27,13 @@ class Entry:
     description: str  # A noun phrase that fits into a paper's methods.
     _: KW_ONLY
     outcomes: tuple[OutcomeKind, ...] = ("classes",)
+    covariates: bool = False
+
+    def serves(self, kind: OutcomeKind, covariates: bool) -> bool:
+        return kind in self.outcomes and (self.covariates or not covariates)
+
+
+_FOR_ALL: dict[str, Any] = {"outcomes": tuple(OUTCOMES), "covariates": True}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +43,8 @@ class FilterEntry(Entry):
 
 @dataclass(frozen=True, kw_only=True)
 class AlgorithmEntry(Entry):
+    outcomes: tuple[OutcomeKind, ...] = tuple(OUTCOMES)  # It sees only the fitness.
+    covariates: bool = True
     parameters: tuple[str, ...]  # The settings that it reads, of those that not all do.
     least_population: int = 1
     most_population: int | None = None
@@ -67,7 +81,10 @@ FILTERS: dict[str, FilterEntry] = {
         "ReliefF", "ReliefF, with the nearest samples of each class", most_samples=10_000
     ),
     "mrmr": FilterEntry("mRMR", "mRMR, as F over the mean correlation with higher-ranked genes"),
-    "none": FilterEntry("None (all genes)", "their order in the file"),
+    "score": FilterEntry(
+        "Score test", "the score test of each gene, given any covariates", **_FOR_ALL
+    ),
+    "none": FilterEntry("None (all genes)", "their order in the file", **_FOR_ALL),
 }
 
 
@@ -144,6 +161,8 @@ ALGORITHMS: dict[str, AlgorithmEntry] = {
         parameters=("moves",),
         fitness="svm",
         finds_size=True,
+        outcomes=("classes",),
+        covariates=False,
     ),
     "random": AlgorithmEntry(
         "Random search", "the best of many random panels", parameters=_POPULATION
@@ -190,6 +209,17 @@ FITNESSES: dict[str, FitnessEntry] = {
         leave_one_out=True,
         takes_unscaled=True,
     ),
+    "explained": FitnessEntry(
+        "Variance explained",
+        "the share of a teacher's variance that a ridge regression on the panel leaves "
+        "unexplained, where the teacher is a heavily ridged regression of the outcome's residuals "
+        f"on all candidates. Z-scores were softened by tanh(z/{SOFT_LIMIT:g}) and freed of any "
+        "covariates, and genes that vary more were favoured",
+        classifier="regression",
+        leave_one_out=False,
+        score_name="Variance explained",
+        **_FOR_ALL,
+    ),
 }
 
 CLASSIFIERS: dict[str, ClassifierEntry] = {
@@ -210,7 +240,15 @@ CLASSIFIERS: dict[str, ClassifierEntry] = {
         f"a vote of the {NEIGHBOURS} nearest training samples",
         takes_unscaled=True,
     ),
+    "regression": ClassifierEntry(
+        "Pre-validated regression",
+        "a ridge score of softened z-scores, whose weight beside any covariates was fitted by a "
+        "Cox, linear or logistic model to scores from an inner cross-validation (pre-validation)",
+        **_FOR_ALL,
+    ),
 }
+# What takes the place of a preset's steps where they cannot serve the outcome.
+REGRESSION = {"filter": "score", "fitness": "explained", "classifier": "regression"}
 
 # The steps of a discovery, in order, by the setting that names each one's method.
 METHODS: dict[str, Mapping[str, Entry]] = {
@@ -267,6 +305,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "moves": (1, 10**7),
     "folds": (2, 20),
     "repeats": (1, 100),
+    "horizon": (1e-6, 1e9),
     "seed": (0, 2**32 - 1),
 }
 OPTIONAL = ("patience", "max_evaluations", "repeats")  # These may also be None.
@@ -275,7 +314,7 @@ LARGEST_OWN_SIZE = 25
 SIZE_LADDER = (1, 2, 3, 5, 7, 10, 15, 20)  # Tried when the size is left to validation.
 INNER_FOLDS = 5
 # Asked for beside the columns and lists that they concern, not among the method's settings.
-STUDY_SWITCHES = ("split", "independent", "levelling", "replicates", "clean_cells")
+STUDY_SWITCHES = ("split", "independent", "horizon", "levelling", "replicates", "clean_cells")
 # What makes a method. Sizes, seeds, runs, the study's design and the evidence asked for do not.
 METHOD_SETTINGS = {
     *METHODS,

@@ -17,14 +17,18 @@ from gnr_core.config.catalogue import (
     INNER_FOLDS,
     METHOD_SETTINGS,
     METHODS,
+    OUTCOMES,
     PARAMETERS,
     PRESETS,
     RANGES,
+    REGRESSION,
     RIVALS,
     SIZE_LADDER,
+    OutcomeKind,
 )
 from gnr_core.config.checks import check_fields, check_name, checked, field_types
 from gnr_core.errors import InputError
+from gnr_core.phrases import listed
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -78,6 +82,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Treat codes such as -999, and wild cells, as missing.
     keep
         Samples and columns that the study check must not set aside.
+    time, event, event_value
+        The sheet's columns of a survival outcome, and the cell that means an event. What is not
+        given is worked out; a class column that holds events is taken for one too.
+    horizon
+        The time, in the sheet's unit, for which chances of survival are given.
+    measurement
+        The sheet's column of a continuous outcome.
+    covariates
+        The sheet's columns that the panel must add to.
     classes, positive
         The classes to compare, by default all, and of two, the one that a positive test means.
     require, exclude, restrict
@@ -136,6 +149,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     size_curve: bool = True
     permutations: bool = True
 
+    time: str | None = None
+    event: str | None = None
+    event_value: str | None = None
+    horizon: float | None = None
+    measurement: str | None = None
+    covariates: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     positive: str | None = None
     require: tuple[str, ...] = ()
@@ -165,15 +184,44 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             changes["sizes"] = (checked("size", size, int, RANGES["size"]),)
         for name in changes.keys() & CHOICES.keys():
             check_name(name, changes[name], CHOICES[name])
-        values = {**msgspec.structs.asdict(cls(preset=preset)), **PRESETS[preset].values}
+        values = _values_of(preset)
         return cls(**values | _consequences(values, changes) | changes)
+
+    def for_outcome(self, kind: OutcomeKind) -> "Settings":
+        """With steps that can serve this outcome in place of the preset's own that cannot.
+
+        Raises `InputError` for any other step that cannot.
+        """
+        own, changes = _values_of(self.preset), dict[str, Any]()
+        for step, entries in METHODS.items():
+            name = getattr(self, step)
+            if entries[name].serves(kind, bool(self.covariates)):
+                continue
+            if step not in REGRESSION or name != own[step]:
+                need = "covariates" if kind in entries[name].outcomes else OUTCOMES[kind]
+                able = [
+                    n for n, each in entries.items() if each.serves(kind, bool(self.covariates))
+                ]
+                raise InputError(
+                    f"The {step} '{name}' cannot work with {need}. Choose from: {listed(able)}.",
+                    step,
+                )
+            changes |= {step: REGRESSION[step], "standardise": True}
+        return msgspec.structs.replace(self, **changes)
+
+    @property
+    def regresses(self) -> bool:
+        """Whether the model is the one that serves every outcome."""
+        return self.classifier == REGRESSION["classifier"]
 
     @property
     def title(self) -> str:
         """The title of the preset that has exactly this method, or else the method's steps."""
         used = [name for name in METHOD_SETTINGS if self.uses(name)]
-        for preset in PRESETS.values():
-            values = msgspec.structs.asdict(Settings()) | dict(preset.values)
+        for key, preset in PRESETS.items():
+            # A paper's method that was adapted to another outcome is no longer as published.
+            adapted = REGRESSION if self.regresses and not preset.values else {}
+            values = _values_of(key) | adapted
             if all(getattr(self, name) == values[name] for name in used):
                 return preset.title
         steps = {step: getattr(self, step) for step in METHODS}
@@ -240,6 +288,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             g.casefold() for g in self.exclude
         }:
             yield f"The gene '{gene.upper()}' is both required and excluded. Keep one of the two."
+        if self.regresses != (self.fitness == REGRESSION["fitness"]):
+            yield "The fitness 'explained' and the classifier 'regression' go together. Use both."
+        if self.measurement and (self.time or self.event):
+            yield "The outcome is either a measurement or a survival time. Name only one."
         if self.gene_list and not self.validate:
             yield "A gene list of your own is tested by validation, which is off. Turn it on."
         if self.population < (least := entry.least_population):
@@ -259,6 +311,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 f"The fitness '{self.fitness}' with the classifier '{self.classifier}' needs "
                 "z-scores. Use 'standardise'."
             )
+
+
+def _values_of(preset: str) -> dict[str, Any]:
+    return {**msgspec.structs.asdict(Settings(preset=preset)), **PRESETS[preset].values}
 
 
 def _take_unscaled(fitness: str, classifier: str) -> bool:

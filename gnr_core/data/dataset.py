@@ -3,15 +3,16 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Floats, slices
+from gnr_core.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,9 +26,23 @@ ASSAYS = {
 UNDETERMINED = 999.0  # The Ct of a well in which nothing was detected.
 
 
+def _texts(items: Iterable[Any]) -> tuple[str, ...]:
+    """NumPy's and pandas' gaps become "", and 1.0 becomes "1"."""
+
+    def text(item: Any) -> str:
+        if item is None or str(item) in ("nan", "<NA>", "NaT"):
+            return ""
+        return str(int(item)) if isinstance(item, float) and item.is_integer() else str(item)
+
+    items = tuple(items)
+    if set(map(type, items)) <= {str}:
+        return items
+    return tuple(str(item) if isinstance(item, str) else text(item) for item in items)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """Values before any transform, samples by genes.
+    """Values before any transform, samples by genes. Checked on construction.
 
     Attributes
     ----------
@@ -61,6 +76,82 @@ class Dataset:
     source: str = "the data"
     notes: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        try:
+            values = np.ascontiguousarray(self.values, dtype=np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The values of {self.source} are not all numbers ({error})."
+            ) from None
+        sheet = {str(name): _texts(cells) for name, cells in self.sheet.items()}
+        labels = tuple(text or None for text in _texts(self.labels))
+        names = {"samples": _texts(self.samples), "genes": _texts(self.genes)}
+        for name, value in (names | {"values": values, "labels": labels, "sheet": sheet}).items():
+            object.__setattr__(self, name, value)
+        for fault in self._faults():
+            raise InputError(f"{self.source} {fault}")
+
+    def _faults(self) -> Iterator[str]:
+        if self.values.shape != (shape := (self.n_samples, self.n_genes)):
+            yield (
+                f"has {shape[0]:,} sample names and {shape[1]:,} gene names, but values of shape "
+                f"{self.values.shape}. Give them as samples by genes, with a name for each."
+            )
+        for name, cells in {"labels": self.labels, **self.sheet}.items():
+            if len(cells) != self.n_samples:
+                yield f"has {self.n_samples:,} samples, but {len(cells):,} in '{name}'. Give one each."
+        for kind, names in (("sample", self.samples), ("gene", self.genes)):
+            if len(set(names)) < len(names):
+                yield f"has several {kind}s named '{Counter(names).most_common(1)[0][0]}'. Rename them."
+        if self.assay not in (None, *ASSAYS):
+            yield f"has the assay {self.assay!r}. Choose from: {', '.join(ASSAYS)}."
+        for part in slices(self.n_samples, max(self.n_genes, 1)):
+            if (infinite := np.isinf(self.values[part])).any():
+                row, column = np.argwhere(infinite)[0]
+                yield (
+                    f"has an infinite value for '{self.genes[column]}' in "
+                    f"'{self.samples[part][row]}'. Replace it with a number or NaN."
+                )
+
+    @classmethod
+    def from_frame(
+        cls,
+        X: "pd.DataFrame | ArrayLike",
+        y: "pd.Series | ArrayLike | None" = None,
+        *,
+        sheet: "pd.DataFrame | None" = None,
+        assay: str | None = None,
+    ) -> "Dataset":
+        """From values, samples by genes, and each sample's class.
+
+        A Series or a `sheet` is matched by its index where that names the samples, and otherwise by
+        position. A structured `y` of event and time, as scikit-survival's, is a survival outcome.
+        """
+        import pandas as pd
+
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X).add_prefix("x")
+
+        def aligned(table: Any) -> Any:
+            named = hasattr(table, "loc") and not table.index.equals(frame.index)
+            if named and table.index.is_unique and frame.index.isin(table.index).any():
+                return table.reindex(frame.index)
+            return table
+
+        columns = {} if sheet is None else dict(aligned(sheet).items())
+        labels, label_column = [None] * len(frame) if y is None else aligned(y), None
+        if fields := getattr(getattr(y, "dtype", None), "names", None):
+            events, columns["time"] = (np.asarray(y)[name] for name in fields[:2])
+            labels, label_column = np.asarray(events, dtype=int).tolist(), "event"
+        return cls(
+            values=frame.to_numpy(na_value=np.nan),
+            samples=tuple(frame.index),
+            genes=tuple(frame.columns),
+            labels=tuple(labels),
+            label_column=label_column,
+            sheet=columns,
+            assay=assay,
+        )
 
     @property
     def n_samples(self) -> int:

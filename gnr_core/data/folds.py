@@ -3,20 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.arrays import Ints
 
 
 def patients_per_class(y: Ints, patients: Ints) -> Ints:
     return np.bincount(np.unique(np.column_stack([y, patients]), axis=0)[:, 0])
-
-
-def balanced_mean(y: Ints, values: Floats | Bools) -> float:
-    """The mean of the samples' values, with every class that occurs in `y` weighing the same."""
-    return float(np.mean([np.mean(values[y == code]) for code in np.unique(y)]))
-
-
-def balanced_accuracy(y: Ints, calls: Ints) -> float:
-    return balanced_mean(y, calls == y)
 
 
 def assign_folds(y: Ints, patients: Ints, n_folds: int, rng: Generator) -> Ints:

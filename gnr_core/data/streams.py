@@ -12,3 +12,5 @@ class Stream(IntEnum):
     RANDOM_PANELS = 4
     SIZE_CURVE = 5
     SHUFFLES = 6
+    PREVALIDATION = 7
+    GENES_ALONE = 8

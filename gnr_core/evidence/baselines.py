@@ -1,29 +1,30 @@
 """What simpler ways reach on the same folds, with the same transform and classifier."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
-from gnr_core.data.folds import balanced_mean
+from gnr_core.arrays import Ints
 from gnr_core.data.gene_names import find_genes
 from gnr_core.data.streams import Stream
-from gnr_core.evidence.held_out import SPREAD, HeldOut, Split, Validation
-from gnr_core.outcomes.performance import Interval, balanced_cases, wilson
+from gnr_core.evidence.held_out import Split, Validation
+from gnr_core.outcomes import HeldOut
+from gnr_core.outcomes.intervals import Interval
+from gnr_core.outcomes.metric import Metric
 from gnr_core.search.candidates import allowed_genes, filter_candidates, preprocess
-from gnr_core.search.discovery import fit_model
+from gnr_core.search.discovery import Fitter
 from gnr_core.search.filters import best_genes
 from gnr_core.search.filters.usable import UsableGenes
+from gnr_core.search.prevalidation import Choice
 from gnr_core.tasks import Runner, Task, Watcher
 
 RANDOM_PANELS = 5  # In each fold.
-MOST_FILTERED = 500  # Where a method has no filter, "all filtered genes" are this many by F.
+MOST_FILTERED = 500  # Where a method has no filter, "all filtered genes" are the best so many.
 TITLES = {
     "chance": "Guessing",
     "random": "Random panels",
-    "top-f": "The top genes by F",
+    "top-f": "The best genes one by one",
     "filtered": "All filtered genes",
     "gene-list": "Your gene list",
 }
@@ -34,7 +35,7 @@ class Baseline(msgspec.Struct, frozen=True, kw_only=True):
     Attributes
     ----------
     lead, lead_interval
-        Its balanced accuracy less the search's, paired by patient, with a 95% interval.
+        Its metric less the search's, paired by patient, with a 95% interval.
     doubt
         Why the figure is not held out and may be too good, as the end of a sentence about the
         user's genes. None if it is held out.
@@ -43,15 +44,14 @@ class Baseline(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     title: str
     n_genes: int
-    balanced_accuracy: float
-    interval: Interval
+    metric: Metric
     lead: float
     lead_interval: Interval
     doubt: str | None
 
 
 class FoldBaselines(msgspec.Struct, frozen=True):
-    right: dict[str, tuple[float, ...]]  # For each test sample, the share of right calls.
+    answers: dict[str, list[list[int | float]]]  # For each baseline, panels by test samples.
     n_genes: dict[str, int]
 
 
@@ -60,35 +60,31 @@ def _fold(validation: Validation, split: Split, size: int, watcher: Watcher) -> 
     data = preprocess(training, settings, watcher.check)
     unaided = msgspec.structs.replace(settings, require=())
     usable = UsableGenes(data, allowed_genes(training, unaided))
-    by_f = best_genes(usable, "anova", len(training.genes))
-    size, rng = (
-        min(size, len(by_f)),
-        np.random.default_rng(validation.seed(Stream.RANDOM_PANELS, split)),
-    )
-    if settings.filter in ("anova", "none"):
-        filtered = by_f[: settings.n_filtered if settings.filter == "anova" else MOST_FILTERED]
+    plainest = "score" if settings.regresses else "anova"
+    ranked = best_genes(usable, plainest, len(training.genes))
+    size = min(size, len(ranked))
+    rng = np.random.default_rng(validation.seed(Stream.RANDOM_PANELS, split))
+    if settings.filter in (plainest, "none"):
+        filtered = ranked[: settings.n_filtered if settings.uses("n_filtered") else MOST_FILTERED]
     else:
         filtered = filter_candidates(data, settings, fill=True).columns
-    panels = {
-        "random": [rng.choice(by_f, size, replace=False) for _ in range(RANDOM_PANELS)],
-        "top-f": [by_f[:size]],
-        "filtered": [filtered],
+    panels: dict[str, tuple[Choice, list[Ints]]] = {
+        "random": (
+            "given",
+            [rng.choice(ranked, size, replace=False) for _ in range(RANDOM_PANELS)],
+        ),
+        "top-f": ("ranking", [ranked[:size]]),
+        "filtered": ("ranking", [filtered]),
     }
     if settings.gene_list:
-        panels["gene-list"] = [find_genes(settings.gene_list, training.genes, training.source)]
-    values, truth = validation.training.read(split.test), validation.training.y[split.test]
-
-    def right(columns: Ints) -> Floats:
+        genes = find_genes(settings.gene_list, training.genes, training.source)
+        panels["gene-list"] = "given", [genes]
+    unseen, fit = validation.training.take(split.test), Fitter(data, settings)
+    values, answers = unseen.read(), {}
+    for name, (choice, each) in panels.items():
         watcher.check()
-        return np.asarray(fit_model(data, columns, settings).calls(values) == truth, float)
-
-    return FoldBaselines(
-        {
-            name: tuple(np.mean([right(p) for p in each], axis=0).tolist())
-            for name, each in panels.items()
-        },
-        {name: len(each[0]) for name, each in panels.items()},
-    )
+        answers[name] = [fit(panel, choice).calls(values, unseen.known).tolist() for panel in each]
+    return FoldBaselines(answers, {name: len(each[0]) for name, (_, each) in panels.items()})
 
 
 def run_baselines(
@@ -100,7 +96,7 @@ def run_baselines(
     search_doubt: str | None,
 ) -> tuple[Baseline, ...]:
     """Each fold's baselines have as many genes as its panel. Empty if they were stopped."""
-    y, splits = validation.training.y, validation.splits
+    splits = validation.splits
     tasks = [
         Task(f"baselines, {split.name}", partial(_fold, validation, split, len(fold.panel)))
         for split, fold in zip(splits, held_out.folds, strict=False)
@@ -109,38 +105,32 @@ def run_baselines(
     if len(folds) < len(splits):
         return ()
 
-    def by_sample(parts: Sequence[Sequence[float]]) -> Floats:
-        tested = np.concatenate([split.test for split in splits])
-        return np.bincount(tested, np.concatenate(parts)) / held_out.n_repeats
-
-    ours = by_sample(
-        [
-            np.equal(f.by_size.calls[len(f.panel)], y[list(f.samples)]).tolist()
-            for f in held_out.folds
-        ]
-    )
-    rights = {"chance": np.full(len(y), held_out.chance)}
-    rights |= {name: by_sample([fold.right[name] for fold in folds]) for name in folds[0].right}
-    cases = balanced_cases(y, validation.training.patients)
-    baselines = []
-    for name, right in rights.items():
-        accuracy = balanced_mean(y, right)
-        lead = round(balanced_mean(y, right - ours), 12)
-        reach = 1.96 * float(
-            np.sqrt(balanced_mean(y, (right - ours - lead) ** 2) * SPREAD[0] / cases)
+    ours, metric = validation.by_repeat([fold.answers for fold in held_out.folds]), held_out.metric
+    guessing = msgspec.structs.replace(metric, value=metric.chance, interval=(metric.chance,) * 2)
+    baselines = [
+        Baseline(
+            name="chance",
+            title=TITLES["chance"],
+            n_genes=0,
+            metric=guessing,
+            lead=metric.chance - metric.value,
+            lead_interval=(metric.chance - metric.interval[1], metric.chance - metric.interval[0]),
+            doubt=None,
         )
+    ]
+    for name in folds[0].answers:
+        by_panel = zip(*(fold.answers[name] for fold in folds), strict=True)
+        answers = np.concatenate([validation.by_repeat(parts) for parts in by_panel])
+        lead, lead_interval = validation.lead(answers, ours)
         baselines.append(
             Baseline(
                 name=name,
                 title=TITLES[name],
-                n_genes=round(float(np.mean([fold.n_genes.get(name, 0) for fold in folds]))),
-                balanced_accuracy=accuracy,
-                interval=(accuracy, accuracy)
-                if name == "chance"
-                else wilson(accuracy, cases, SPREAD),
+                n_genes=round(float(np.mean([fold.n_genes[name] for fold in folds]))),
+                metric=validation.metric(answers),
                 lead=lead,
-                lead_interval=(lead - reach, lead + reach),
-                doubt={"chance": None, "gene-list": list_doubt}.get(name, search_doubt),
+                lead_interval=lead_interval,
+                doubt=list_doubt if name == "gene-list" else search_doubt,
             )
         )
     return tuple(baselines)

@@ -1,12 +1,13 @@
 """Whether held-out predictions still work among samples that are alike in a suspected artefact."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.arrays import Floats, Ints
+from gnr_core.outcomes.fitting import pair_order
+from gnr_core.outcomes.protocol import Outcome
 from gnr_core.study.batches import Suspect
 from gnr_core.study.summaries import evenly
 
@@ -36,31 +37,28 @@ class Confounder(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def check_confounder(
-    suspect: Suspect, probabilities: Floats, y: Ints, patients: Ints
+    suspect: Suspect, predictions: Floats, outcome: Outcome, patients: Ints
 ) -> Confounder:
     """Among pairs of one batch, or pairs whose level points the wrong way, an artefact alone
-    orders the classes no better than a coin. That needs no model of how it acts on each gene.
+    orders the outcomes no better than a coin. That needs no model of how it acts on each gene.
 
     Parameters
     ----------
-    probabilities : (n_samples, n_classes)
-        From held-out predictions.
+    predictions : (n_samples, n_columns)
+        Of held-out samples.
     """
-    some = evenly(np.arange(len(y)), _MOST_SAMPLES)
+    some = evenly(np.arange(len(patients)), _MOST_SAMPLES)
     overall, within, echo = _Tally(), _Tally(), _Tally()
     comparable, variance = True, 0.0
-    for first, second in combinations(np.unique(y[some]), 2):
-        both = some[np.isin(y[some], (first, second))]
-        higher = y[both] == first
-        scores = probabilities[both, first] - probabilities[both, second]
-        right = (_order(scores) + 1) / 2
-        outcome, lean = _order(higher * 1.0), _order(_leaning(suspect, both, higher))
+    for samples, scores, target, order in outcome.take(some).comparisons(predictions[some]):
+        both, right = some[samples], (pair_order(scores) + 1) / 2
+        lean = pair_order(_leaning(suspect, both, target))
         values = suspect.values[both]
-        alike = (outcome > 0) & (lean <= 0 if suspect.ordered else values[:, None] == values)
+        alike = (order > 0) & (lean <= 0 if suspect.ordered else values[:, None] == values)
         comparable &= bool(alike.any())
-        overall.add(right[outcome > 0])
+        overall.add(right[order > 0])
         within.add(right[alike])
-        echo.add(right[(outcome == 0) & (lean > 0)])
+        echo.add(right[(order * lean <= 0) & (lean > 0)])
         # Mann and Whitney's variance, for any set of pairs and with patients as the units.
         net = np.bincount(patients[both], alike.sum(axis=1) - alike.sum(axis=0))
         variance += (net @ net + alike.sum()) / 12
@@ -92,14 +90,10 @@ class _Tally:
         return self.n_right / self.n_pairs if self.n_pairs else 0.5
 
 
-def _order(values: Floats) -> Floats:
-    return np.asarray(np.sign(values[:, None] - values))
-
-
-def _leaning(suspect: Suspect, samples: Ints, outcome: Bools) -> Floats:
+def _leaning(suspect: Suspect, samples: Ints, outcome: Floats) -> Floats:
     """How high an outcome the suspect alone would give each sample."""
     values = suspect.values[samples]
     if suspect.ordered:
-        return np.asarray(values * np.sign(np.nansum(_order(values) * _order(outcome * 1.0))))
+        return np.asarray(values * np.sign(np.nansum(pair_order(values) * pair_order(outcome))))
     codes = np.unique(values, return_inverse=True)[1]
     return np.asarray(np.bincount(codes, outcome) / np.bincount(codes))[codes]

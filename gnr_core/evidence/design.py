@@ -6,15 +6,18 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import find_genes, match_genes
 from gnr_core.evidence.held_out import Validation
-from gnr_core.outcomes.positive_class import positive_class
 from gnr_core.phrases import first_few
 from gnr_core.search.candidates import check_discovery
 from gnr_core.study import Study, check_study
+from gnr_core.study.positive_class import positive_class
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """`settings` are those that were asked for, with steps that can serve the outcome."""
+
     study: Study
+    settings: Settings
     validation: Validation | None
     positive: str | None
     notes: tuple[str, ...]
@@ -24,7 +27,9 @@ def design_study(data: Dataset, settings: Settings, *, ask: bool = True) -> Desi
     """Raises `InputError` for whatever could not be analysed."""
     study, notes = check_study(data, settings, ask=ask), []
     training = study.training
-    if others := sum(label not in training.classes for label in data.labels):
+    settings, classes = settings.for_outcome(training.outcome.kind), training.outcome.names
+    of_classes = training.outcome.kind == "classes"
+    if others := of_classes and sum(label not in classes for label in data.labels):
         notes.append(f"Samples left out for want of a compared class: {others}.")
 
     validation = Validation(training, settings, study.batches) if settings.validate else None
@@ -42,7 +47,7 @@ def design_study(data: Dataset, settings: Settings, *, ask: bool = True) -> Desi
         if names and (unknown := match_genes(names, data.genes)[1]):
             listed = first_few(unknown, 5)
             notes.append(f"The data lacks {len(unknown)} of the genes to {purpose}: {listed}.")
-    positive = positive_class(data, training.classes, settings.positive)
+    positive = positive_class(data, classes, settings.positive) if of_classes else None
     if positive and not settings.positive:
         notes.append(f"A positive test is taken to mean '{positive}'; you can change that.")
-    return Design(study, validation, positive, tuple(notes))
+    return Design(study, settings, validation, positive, tuple(notes))

@@ -1,4 +1,4 @@
-"""The cross-validated accuracy of forward selection, for many labellings of the same samples.
+"""How well forward selection cross-validates, for many labellings of the same samples.
 
 Whatever is blind to the classes is done once for all labellings: the folds, the transform, and the
 softened z-scores. The filter is then one matrix product, and each fold's selection reads only its
@@ -8,23 +8,28 @@ estimate of accuracy.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Floats, Ints, slices
+from gnr_core.config.catalogue import DEFAULT_SIZE
 from gnr_core.config.settings import Settings
-from gnr_core.data.folds import balanced_accuracy
-from gnr_core.data.training import Training, slices
 from gnr_core.evidence.held_out import Split
 from gnr_core.kernels.compiling import loose_kernel
 from gnr_core.models.classifiers import Discriminant
+from gnr_core.models.model import decide
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments, soften, trust, unsoften
+from gnr_core.outcomes import Classes
+from gnr_core.outcomes.training import Training
+from gnr_core.search.adjustment import HALF_TRUST, ridge
 from gnr_core.search.candidates import allowed_genes, preprocess, required_genes
 from gnr_core.search.filters.usable import UsableGenes
-from gnr_core.search.fitness.separation import expected_gaps
+from gnr_core.search.fitness.explained import Explained, expected_correlations
+from gnr_core.search.fitness.separation import Separation, expected_gaps
 from gnr_core.search.forward import select_forward
-from gnr_core.search.runs import calls_on_scores
+from gnr_core.study.summaries import basis
 from gnr_core.tasks import Watcher
 
 Singles = NDArray[np.float32]
@@ -47,8 +52,9 @@ def _weighted_sums(values: Singles, genes: Ints, weights: Singles) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class ForwardAccuracy:
-    """
+class SharedFolds:
+    """What all labellings have in common.
+
     Attributes
     ----------
     free, required
@@ -72,7 +78,7 @@ class ForwardAccuracy:
     @classmethod
     def of(
         cls, training: Training, settings: Settings, splits: Sequence[Split], watcher: Watcher
-    ) -> "ForwardAccuracy":
+    ) -> Self:
         data = preprocess(training, settings, watcher.check)
         n_genes = len(training.genes)
         softened = np.empty((n_genes, len(training)), np.float32)
@@ -87,6 +93,25 @@ class ForwardAccuracy:
         required = required_genes(training, settings)
         return cls(settings, splits, free, required, spreads, softened, totals)
 
+    def _explained(self, targets: Sequence[Singles], watcher: Watcher) -> Floats:
+        """Targets by genes: the sum of squares that each target's orthonormal rows explain."""
+        explained = np.empty((len(targets), len(self.softened)), np.float32)
+        if targets:
+            rows = np.vstack(targets)
+            owners = np.eye(len(targets), dtype=np.float32).repeat(list(map(len, targets)), axis=1)
+            for part in slices(len(self.softened), len(rows), least=512):
+                watcher.check()
+                explained[:, part] = owners @ np.square(rows @ self.softened[part].T)
+        return np.asarray(explained)
+
+    def _filter(self, shares: Floats) -> Ints:
+        """The genes with the largest share of their variance explained, which is the order of F."""
+        cut = max(len(self.free) - self.settings.n_filtered, 0)
+        passed = np.sort(np.argpartition(shares[self.free], cut)[cut:])
+        return np.concatenate([self.free[passed], self.required])
+
+
+class ForwardAccuracy(SharedFolds):
     def __call__(self, labellings: Sequence[Ints], watcher: Watcher) -> tuple[float, ...]:
         """Each labelling's balanced accuracy. A fold cannot call a class that it never saw."""
         calls = [[np.full(len(split.test), -1) for split in self.splits] for _ in labellings]
@@ -106,11 +131,11 @@ class ForwardAccuracy:
             # Gene by gene in memory, since sums over samples are slow across so few genes.
             scores = unsoften(self.softened[panel].astype(float))
             moments = Moments.of(scores.take(split.learn, axis=1).T, y)
-            codes = calls_on_scores(Discriminant.uncalibrated(moments), scores.T[split.test])
-            calls[row][fold] = classes[codes]
+            probabilities = Discriminant.uncalibrated(moments).probabilities(scores.T[split.test])
+            calls[row][fold] = classes[decide("classes", probabilities)]
         tested = np.concatenate([split.test for split in self.splits])
         return tuple(
-            balanced_accuracy(y[tested], np.concatenate(parts))
+            Classes(y[tested], ()).score(np.concatenate(parts))[0]
             for y, parts in zip(labellings, calls, strict=True)
         )
 
@@ -120,23 +145,6 @@ class ForwardAccuracy:
         contrasts = np.zeros((y.max(), self.softened.shape[1]), np.float32)
         contrasts[:, split.learn] = np.linalg.qr(members - members.mean(axis=0))[0].T
         return contrasts
-
-    def _explained(self, targets: Sequence[Singles], watcher: Watcher) -> Floats:
-        """Targets by genes: the sum of squares that each target's orthonormal rows explain."""
-        explained = np.empty((len(targets), len(self.softened)), np.float32)
-        if targets:
-            rows = np.vstack(targets)
-            owners = np.eye(len(targets), dtype=np.float32).repeat(list(map(len, targets)), axis=1)
-            for part in slices(len(self.softened), len(rows), least=512):
-                watcher.check()
-                explained[:, part] = owners @ np.square(rows @ self.softened[part].T)
-        return np.asarray(explained)
-
-    def _filter(self, shares: Floats) -> Ints:
-        """The genes with the largest share of their variance explained, which is the order of F."""
-        cut = max(len(self.free) - self.settings.n_filtered, 0)
-        passed = np.sort(np.argpartition(shares[self.free], cut)[cut:])
-        return np.concatenate([self.free[passed], self.required])
 
     def _panel(self, fold: int, y: Ints, genes: Ints) -> Ints:
         """`Separation`'s model without its leading factor, from class sums instead of residuals."""
@@ -159,4 +167,54 @@ class ForwardAccuracy:
 
         gaps = expected_gaps(means * units, squares, variances, counts, self.spreads[genes])
         size, n_required = self.settings.sizes[0], len(self.required)
-        return genes[select_forward(covariances, variances, gaps, size, n_required)]
+        return genes[
+            select_forward(covariances, variances, gaps, Separation.loss, size, n_required)
+        ]
+
+
+class ForwardCorrelation(SharedFolds):
+    """For any outcome: how well held-out scores follow its residuals."""
+
+    def __call__(self, targets: Sequence[Floats], watcher: Watcher) -> tuple[float, ...]:
+        """For each set of targets, samples by columns, their correlation with the scores."""
+        cases = [(each, fold) for each in targets for fold in range(len(self.splits))]
+        rows = []
+        for each, fold in cases:
+            learn = self.splits[fold].learn
+            directions = basis(each[learn])
+            rows.append(np.zeros((max(directions.shape[1], 1), len(each)), np.float32))
+            rows[-1][: directions.shape[1], learn] = directions.T
+        products = np.empty(len(cases))
+        for case, explained in enumerate(self._explained(rows, watcher)):
+            watcher.check()
+            (each, fold), test = cases[case], self.splits[cases[case][1]].test
+            scores = self._scores(fold, each, self._filter(explained / self.totals[fold]))
+            products[case] = np.sum(scores * (each[test] - each.mean(axis=0))) / each.shape[1]
+        n_tested = sum(len(split.test) for split in self.splits)
+        return tuple((products.reshape(len(targets), -1).sum(axis=1) / n_tested).tolist())
+
+    def _scores(self, fold: int, targets: Floats, genes: Ints) -> Floats:
+        """`Explained`'s selection without its teacher, and the held-out samples' ridge scores."""
+        learn, test = self.splits[fold].learn, self.splits[fold].test
+        count, units = len(learn), np.sqrt(len(learn) / self.totals[fold, genes])
+
+        def correlations(columns: Floats) -> Floats:
+            weights = np.zeros((columns.shape[1], len(targets)), np.float32)
+            weights[:, learn] = (columns - columns.mean(axis=0)).T
+            return np.asarray((_weighted_sums(self.softened, genes, weights)[0] * units).T / count)
+
+        def covariances(gene: int) -> Floats:
+            return correlations(self.softened[genes[gene], learn, None] * units[gene])[:, 0]
+
+        gaps = expected_correlations(correlations(targets[learn]), self.spreads[genes], count)
+        size = min(
+            max(min(self.settings.sizes, default=DEFAULT_SIZE), len(self.required) + 1), len(genes)
+        )
+        variances = np.full(len(genes), 1 + HALF_TRUST / count)
+        panel = select_forward(
+            covariances, variances, gaps, Explained.loss, size, len(self.required)
+        )
+        values = self.softened[genes[panel]].T * units[panel]
+        values -= values[learn].mean(axis=0)
+        scores = values @ ridge(values[learn], targets[learn], HALF_TRUST)
+        return np.asarray(scores[test] / scores[learn].std(axis=0).clip(1e-12))

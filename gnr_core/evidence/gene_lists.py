@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gnr_core.config.settings import Settings
 from gnr_core.data.gene_names import match_genes
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 
 
 class Doubts(NamedTuple):

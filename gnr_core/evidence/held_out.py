@@ -8,18 +8,22 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gnr_core.arrays import Ints
+from gnr_core.arrays import Answers, Ints, plain
 from gnr_core.config.settings import Settings
-from gnr_core.data.folds import assign_folds, patients_per_class
+from gnr_core.data.folds import assign_folds
 from gnr_core.data.streams import Stream
-from gnr_core.data.training import Training
 from gnr_core.errors import InputError
-from gnr_core.outcomes.performance import Performance, measure
+from gnr_core.outcomes import HeldOut
+from gnr_core.outcomes.fitting import mean_score
+from gnr_core.outcomes.intervals import Interval, around, standard_error
+from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.performance import Fold
+from gnr_core.outcomes.training import Training
 from gnr_core.search.candidates import preprocess
-from gnr_core.search.discovery import SizeCalls, discover
+from gnr_core.search.discovery import discover, size_calls
 from gnr_core.study.batches import Batches
-from gnr_core.study.patients import LEAST_PATIENTS
 from gnr_core.tasks import Inline, Runner, Stopped, Task, Watcher
 
 # Folds share their training samples, and so their luck: a gene that fits the whole cohort by
@@ -42,32 +46,6 @@ class Split(NamedTuple):
         return f"fold {self.repeat + 1}.{self.fold + 1}"
 
 
-class Fold(msgspec.Struct, frozen=True, kw_only=True):
-    """One discovery, and its calls on the samples that it never saw."""
-
-    repeat: int
-    samples: tuple[int, ...]
-    probabilities: tuple[tuple[float, ...], ...]
-    panel: tuple[str, ...]
-    search_score: float
-    by_size: SizeCalls
-
-
-class HeldOut(Performance, frozen=True, kw_only=True):
-    """How the procedure does on unseen samples. Its panels differ from fold to fold.
-
-    Attributes
-    ----------
-    runs_per_fold
-        Searches of each size in each fold; fewer than the final panel's where those are many.
-    """
-
-    n_folds: int
-    n_repeats: int
-    runs_per_fold: int
-    folds: tuple[Fold, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class Validation:
     """The plan of a cross-validation. `batches` is needed to leave one batch out."""
@@ -77,29 +55,19 @@ class Validation:
     batches: Batches | None = None
 
     def check(self) -> None:
-        """Refuse, by name, a class that cannot be validated."""
+        """Refuse an outcome that cannot be validated on these folds."""
         training = self.training
-        training.require_class_size(LEAST_PATIENTS, "to be validated")
-        counts = patients_per_class(training.y, training.patients)
-        if counts.min() < LEAST_PATIENTS:
-            raise InputError(
-                f"In {training.source}, the samples of class '{training.classes[counts.argmin()]}' "
-                f"come from {counts.min()} patient(s), and validation needs {LEAST_PATIENTS}. "
-                "Check the patient column, or leave the class out.",
-                "groups",
-                "classes",
-            )
+        training.require_learnable(validated=True)
         if self.settings.split == "batches" and not self.batches:
             raise InputError("Leaving one batch out needs a batch column. Name it.", "batch")
         for split in self.splits:
-            counts = np.bincount(training.y[split.learn], minlength=len(training.classes))
-            if counts.min() < 2:
+            rest = training.take(split.learn)
+            if lack := rest.outcome.shortfall(rest.patients, validated=False):
                 part = f"batch '{self._batches.names[split.fold]}'" if self._batches else split.name
                 raise InputError(
-                    f"In {training.source}, holding out {part} leaves {counts.min()} sample(s) of "
-                    f"class '{training.classes[counts.argmin()]}' to learn from. Leave that class "
-                    "out, or split in another way.",
-                    "classes",
+                    f"In {training.source}, with {part} held out, {lack.problem} Or split in "
+                    "another way.",
+                    *lack.options,
                     "split",
                     "folds",
                 )
@@ -162,7 +130,7 @@ class Validation:
         """
         with suppress(Stopped):  # The first task will hear of it too.
             alike = preprocess(self.training, self.settings, watcher.check).transform.needs_library
-            if alike and self.settings.filter == "anova":
+            if alike and self.settings.filter in ("anova", "score"):
                 return self.transformed(watcher)
         return self
 
@@ -178,28 +146,49 @@ class Validation:
     def _fold(self, split: Split, watcher: Watcher) -> Fold:
         training, seed = self.training.take(split.learn), self.seed(Stream.FOLD_SEARCHES, split)
         found = discover(training, self.fold_settings, seed, Inline(watcher), split.name)
-        values = self.training.read(split.test)
+        unseen = self.training.take(split.test)
+        predictions = plain(found.model.predictions(unseen.read(), unseen.known))
+        of_classes = unseen.outcome.kind == "classes"
         return Fold(
             repeat=split.repeat,
             samples=tuple(split.test.tolist()),
-            probabilities=tuple(map(tuple, found.model.probabilities(values).tolist())),
+            probabilities=predictions if of_classes else (),
+            estimates=() if of_classes else predictions,
             panel=found.best.panel,
             search_score=found.best.search_score,
-            by_size=SizeCalls.of(found.models, values, split.test),
+            by_size=size_calls(found.models, unseen, split.test),
         )
 
-    def _summarise(self, folds: Sequence[Fold]) -> HeldOut:
-        training, n_repeats = self.training, len(folds) // self.n_folds
-        probabilities = np.empty((n_repeats, len(training), len(training.classes)))
-        for index, fold in enumerate(folds):
-            probabilities[index // self.n_folds, list(fold.samples)] = fold.probabilities
-        performance = measure(
-            probabilities, training.y, training.patients, training.classes, SPREAD
+    def by_repeat(self, parts: Sequence[ArrayLike]) -> Answers:
+        """Repeats by samples, from what each split of whole repeats made of its held-out ones."""
+        splits, joined = self.splits[: len(parts)], np.concatenate(parts)
+        places = np.concatenate(
+            [split.test + split.repeat * len(self.training) for split in splits]
         )
-        return HeldOut(
-            **msgspec.structs.asdict(performance),
+        return joined[np.argsort(places)].reshape(-1, len(self.training), *joined.shape[1:])
+
+    def metric(self, answers: Answers) -> Metric:
+        return self.training.outcome.metric(answers, self.training.patients, SPREAD)
+
+    def lead(self, answers: Answers, others: Answers) -> tuple[float, Interval]:
+        """One metric less another, with a 95% interval that is paired by patient."""
+        (first, ours), (second, theirs) = (
+            mean_score(self.training.outcome, each) for each in (answers, others)
+        )
+        lead, error = (
+            round(first - second, 12),
+            standard_error(ours - theirs, self.training.patients),
+        )
+        return lead, around(lead, error, (SPREAD[0], SPREAD[0]))
+
+    def _summarise(self, folds: Sequence[Fold]) -> HeldOut:
+        predictions = self.by_repeat([fold.predictions for fold in folds])
+        answers = self.by_repeat([fold.answers for fold in folds])
+        outcome, patients = self.training.outcome, self.training.patients
+        return msgspec.structs.replace(
+            outcome.performance(predictions, answers, patients, SPREAD),
             n_folds=self.n_folds,
-            n_repeats=n_repeats,
+            n_repeats=len(answers),
             runs_per_fold=self.fold_settings.runs,
             folds=tuple(folds),
         )

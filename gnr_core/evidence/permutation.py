@@ -1,11 +1,13 @@
-"""Would shuffled classes have validated as well? A permutation test.
+"""Would a shuffled outcome have validated as well? A permutation test.
 
-The statistic is the balanced accuracy of a cross-validation, with the genes chosen afresh in
+The statistic comes from a cross-validation, with the genes chosen afresh in
 each fold. Real and shuffled classes go through the very same one, so the test is exact.
 
 - Where forward selection stands in for the search, it is `ForwardAccuracy`. All labellings share
   its folds, which are therefore dealt without looking at the classes: folds stratified on the real
   classes would favour them.
+- For survival, a measurement or covariates it is `ForwardCorrelation`, on such folds too. What is
+  shuffled is the residuals of the covariates' model, so the test is of the genes' own part.
 - For any other method it is the whole discovery with one run, on folds stratified anew each time.
 
 The p-value is Besag and Clifford's (doi 10.1093/biomet/78.2.301). If the h-th shuffle to match the
@@ -22,15 +24,15 @@ import msgspec
 import numpy as np
 from numpy.random import Generator
 
-from gnr_core.arrays import Ints
+from gnr_core.arrays import Floats, Ints
 from gnr_core.data.folds import patients_per_class
 from gnr_core.data.streams import Stream
-from gnr_core.data.training import Training
 from gnr_core.errors import InputError
-from gnr_core.evidence.forward_accuracy import ForwardAccuracy
+from gnr_core.evidence.forward_accuracy import ForwardAccuracy, ForwardCorrelation
 from gnr_core.evidence.held_out import Split, Validation
+from gnr_core.outcomes import Classes
+from gnr_core.search.adjustment import Adjustment
 from gnr_core.search.forward import stands_in
-from gnr_core.study.batches import Batches
 from gnr_core.tasks import Inline, Quiet, Runner, Stopped, Task, Watcher
 
 MOST_SHUFFLES = 99
@@ -47,6 +49,7 @@ class Permutations(msgspec.Struct, frozen=True, kw_only=True):
     real: float
     shuffled: tuple[float, ...]
     forward: bool = False
+    statistic: str = "balanced accuracy"
 
 
 class Statistics(msgspec.Struct, frozen=True):
@@ -67,10 +70,13 @@ def shuffle_classes(y: Ints, patients: Ints, strata: Ints, rng: Generator) -> In
     return shuffled
 
 
-def _shuffle(training: Training, batches: Batches | None, rng: Generator) -> Ints:
+def _shuffle(validation: Validation, y: Ints, rng: Generator) -> Ints:
     """Where batches are left out, shuffle within them, and those of one class as wholes."""
-    y, together = training.y, np.zeros_like(training.y)
-    shuffled = shuffle_classes(y, training.patients, batches.codes if batches else together, rng)
+    batches = validation.batches if validation.settings.split == "batches" else None
+    together = np.zeros_like(y)
+    shuffled = shuffle_classes(
+        y, validation.training.patients, batches.codes if batches else together, rng
+    )
     if batches:
         n_classes = np.bincount(np.unique(np.column_stack([batches.codes, y]), axis=0)[:, 0])
         pure = n_classes[batches.codes] == 1
@@ -85,10 +91,10 @@ def _once(validation: Validation, index: int) -> Validation:
         validation.settings, runs=1, repeats=1, seed=int(rng.integers(2**32))
     )
     training, real = validation.training, replace(validation, settings=settings)
-    by_batch = validation.batches if settings.split == "batches" else None
+    by_batch = settings.split == "batches"
     for _ in range(_DRAWS if index else 0):
-        y = _shuffle(training, by_batch, rng)
-        shuffled = replace(real, training=replace(training, y=y))
+        outcome = Classes(_shuffle(validation, training.y, rng), training.outcome.names)
+        shuffled = replace(real, training=replace(training, outcome=outcome))
         with suppress(InputError):  # A rare shuffle leaves some fold without a class; draw again.
             if by_batch or not stands_in(settings):  # Shared folds do not vet the real classes.
                 shuffled.check()
@@ -99,13 +105,34 @@ def _once(validation: Validation, index: int) -> Validation:
 def _searched(validation: Validation, indices: range, watcher: Watcher) -> Statistics:
     runs = [_once(validation, index).run(Inline(Quiet(watcher))) for index in indices]
     watcher.check()
-    return Statistics(tuple(run.balanced_accuracy for run in runs if run))
+    return Statistics(tuple(run.metric.value for run in runs if run))
 
 
 def _selected(
     validation: Validation, accuracy: ForwardAccuracy, indices: range, watcher: Watcher
 ) -> Statistics:
     return Statistics(accuracy([_once(validation, i).training.y for i in indices], watcher))
+
+
+def _regressed(
+    validation: Validation,
+    correlation: ForwardCorrelation,
+    targets: Floats,
+    indices: range,
+    watcher: Watcher,
+) -> Statistics:
+    """Equal residuals are a class of their own, so that patients are shuffled in the same way."""
+    rows, labels = np.unique(targets, axis=0, return_inverse=True)
+    rngs = [np.random.default_rng([validation.settings.seed, Stream.SHUFFLES, i]) for i in indices]
+    shuffled = [
+        rows[_shuffle(validation, labels, rng) if index else labels]
+        for index, rng in zip(indices, rngs, strict=True)
+    ]
+    return Statistics(correlation(shuffled, watcher))
+
+
+def _is_forward(validation: Validation) -> bool:
+    return validation.settings.regresses or stands_in(validation.settings)
 
 
 def shared_splits(validation: Validation) -> list[Split]:
@@ -115,7 +142,7 @@ def shared_splits(validation: Validation) -> list[Split]:
     small = patients_per_class(training.y, training.patients).min() < _SMALL_CLASS
     if small and settings.split != "batches":
         settings = msgspec.structs.replace(settings, repeats=_SMALL_CLASS_REPEATS)
-    blind = replace(training, y=np.zeros_like(training.y))
+    blind = replace(training, outcome=Classes(np.zeros_like(training.y), ("",)))
     return Validation(blind, settings, validation.batches).splits
 
 
@@ -123,19 +150,21 @@ def _statistic(
     validation: Validation, watcher: Watcher
 ) -> tuple[Callable[[range, Watcher], Statistics], int]:
     """What scores labellings by their numbers, and how many it should be given at a time."""
-    if not stands_in(validation.settings):
+    if not _is_forward(validation):
         # The transform is blind to the classes, so all shuffles can share it and `p` stays exact.
         if not validation.settings.reference_genes:
             validation = validation.transformed(watcher)
         return partial(_searched, validation), 1
-    splits = shared_splits(validation)
-    accuracy = ForwardAccuracy.of(validation.training, validation.settings, splits, watcher)
-    return partial(_selected, validation, accuracy), _TOGETHER
+    shared = validation.training, validation.settings, shared_splits(validation), watcher
+    if validation.settings.regresses:
+        targets = Adjustment.of(validation.training).targets.round(9)
+        return partial(_regressed, validation, ForwardCorrelation.of(*shared), targets), _TOGETHER
+    return partial(_selected, validation, ForwardAccuracy.of(*shared)), _TOGETHER
 
 
 def most_searches(validation: Validation) -> int:
     """All the folds of one forward selection take about as long as one search."""
-    each = 1 if stands_in(validation.settings) else _once(validation, 0).n_searches
+    each = 1 if _is_forward(validation) else _once(validation, 0).n_searches
     return (MOST_SHUFFLES + 1) * each
 
 
@@ -176,5 +205,6 @@ def run_permutations(validation: Validation, runner: Runner) -> Permutations | N
         p=answer[0],
         real=scores[0],
         shuffled=tuple(scores[1 : answer[1] + 1]),
-        forward=stands_in(validation.settings),
+        forward=_is_forward(validation),
+        statistic="correlation" if validation.settings.regresses else "balanced accuracy",
     )

@@ -1,5 +1,6 @@
-"""Held-out accuracy against panel size."""
+"""The held-out metric against panel size."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import cast
 
@@ -8,25 +9,25 @@ import msgspec
 from gnr_core.config.catalogue import ALGORITHMS, SIZE_LADDER
 from gnr_core.config.settings import Settings
 from gnr_core.data.streams import Stream
-from gnr_core.evidence.held_out import SPREAD, HeldOut, Split, Validation
-from gnr_core.outcomes.performance import Interval, balanced_cases, wilson
+from gnr_core.evidence.held_out import Split, Validation
+from gnr_core.outcomes import HeldOut
+from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.performance import SizeCalls
 from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
 from gnr_core.search.discovery import (
-    SizeCalls,
-    accuracy_by_size,
+    Fitter,
     calls_by_size,
-    fit_model,
+    size_calls,
     suggest_size,
 )
-from gnr_core.search.fitness.separation import Separation
-from gnr_core.search.forward import select_forward, stands_in
+from gnr_core.search.fitness.quadratic import Quadratic
+from gnr_core.search.forward import forward_order, stands_in
 from gnr_core.tasks import Runner, Task, Watcher
 
 
 class SizePoint(msgspec.Struct, frozen=True, kw_only=True):
     size: int
-    balanced_accuracy: float
-    interval: Interval
+    metric: Metric
 
 
 class SizeCurve(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,22 +59,27 @@ def _fold(validation: Validation, settings: Settings, split: Split, watcher: Wat
         return calls_by_size(training, split.learn, split.test, settings, seed, watcher)
     data = preprocess(training.take(split.learn), settings, watcher.check)
     candidates = filter_candidates(data, settings, fill=True)
-    fitness, size = cast(Separation, candidates.separation), max(settings.sizes)
-    order = select_forward(
-        fitness.covariances, fitness.variances, fitness.gaps, size, candidates.n_required
-    )
-    models = {k: fit_model(data, candidates.columns[order[:k]], settings) for k in settings.sizes}
-    return SizeCalls.of(models, training.read(split.test), split.test)
+    fitness, fit = cast(Quadratic, candidates.quadratic), Fitter(data, settings)
+    order = candidates.columns[forward_order(fitness, max(settings.sizes), candidates.n_required)]
+    models = {size: fit(order[:size]) for size in settings.sizes}
+    return size_calls(models, training.take(split.test), split.test)
+
+
+def _by_size(validation: Validation, parts: Sequence[SizeCalls]) -> dict[int, Metric]:
+    return {
+        size: validation.metric(validation.by_repeat([part.calls[size] for part in parts]))
+        for size in parts[0].calls
+    }
 
 
 def run_size_curve(
     validation: Validation, held_out: HeldOut, candidates: Candidates, runner: Runner
 ) -> SizeCurve | None:
     """None where the method finds its own size, or if the work was stopped."""
-    training, sizes = validation.training, further_sizes(validation, len(candidates.genes))
+    sizes = further_sizes(validation, len(candidates.genes))
     if len(sizes) + len(validation.settings.sizes) < 2:
         return None
-    accuracy = accuracy_by_size(training.y, [fold.by_size for fold in held_out.folds])
+    metrics = _by_size(validation, [fold.by_size for fold in held_out.folds])
     if sizes:
         settings = msgspec.structs.replace(validation.settings, sizes=sizes)
         tasks = [
@@ -83,12 +89,9 @@ def run_size_curve(
         parts = runner.run(tasks, SizeCalls)
         if len(parts) < len(tasks):
             return None
-        accuracy |= accuracy_by_size(training.y, parts)
-    cases = balanced_cases(training.y, training.patients)
-    points = tuple(
-        SizePoint(size=size, balanced_accuracy=each, interval=wilson(each, cases, SPREAD))
-        for size, each in sorted(accuracy.items())
-    )
+        metrics |= _by_size(validation, parts)
     return SizeCurve(
-        points=points, suggested=suggest_size(accuracy), forward=stands_in(validation.settings)
+        points=tuple(SizePoint(size=size, metric=metrics[size]) for size in sorted(metrics)),
+        suggested=suggest_size({size: metric.value for size, metric in metrics.items()}),
+        forward=stands_in(validation.settings),
     )

@@ -7,9 +7,8 @@ import msgspec
 import numpy as np
 
 from gnr_core.search.candidates import Candidates
-from gnr_core.search.fitness.separation import Separation
 
-LITTLE_LOSS = 0.02  # In class overlap, which runs from 0 to 0.5.
+LITTLE_LOSS = 0.02  # In the quadratic fitness: class overlap, or variance unexplained.
 _SUBSTITUTES = 3
 _LARGEST_PANEL = 25  # In a larger one, no single gene matters enough to need a substitute.
 
@@ -19,7 +18,7 @@ class Substitute(msgspec.Struct, frozen=True, kw_only=True):
 
     gene: str
     correlation: float  # With the gene that it would replace.
-    loss: float  # How much more the classes would overlap.
+    loss: float  # How much worse that fitness would be.
 
 
 class Stability(msgspec.Struct, frozen=True, kw_only=True):
@@ -67,7 +66,7 @@ def _substitutes(panel: Sequence[str], candidates: Candidates) -> dict[str, tupl
         return {}
     deviations = candidates.scores.std(axis=0)
     scores = candidates.scores / np.where(deviations > 0, deviations, 1)
-    overlap = Separation(scores, candidates.y)
+    overlap = candidates.smooth_fitness()
     whole, found = overlap(places[None])[0], {}
     for position, gene in enumerate(panel):
         rest = np.tile(np.delete(places, position), (len(others), 1))

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gnr_core.evidence.added_value import AddedValue
 from gnr_core.evidence.baselines import Baseline
 from gnr_core.evidence.confounding import Confounder
-from gnr_core.evidence.held_out import HeldOut
+from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.metric import Metric
 from gnr_core.phrases import in_words
@@ -21,10 +22,13 @@ class Verdict(NamedTuple):
     text: str
 
 
-def weigh(metric: Metric, p: float | None = None) -> Level:
+def weigh(metric: Metric, p: float | None = None, added: AddedValue | None = None) -> Level:
     """What the estimate and the shuffles, if any were made, say by themselves."""
     low, high = metric.interval
-    if low > metric.chance and (p is None or p <= SIGNIFICANT):
+    clear = p is None or p <= SIGNIFICANT
+    if low > metric.chance and added:
+        return "signal" if clear and added.gain_interval[0] > 0 else "no-gain"
+    if low > metric.chance and clear:
         return "signal"
     # No test is truly worse than guessing, so falling short of it is luck and rules out no more.
     bad_luck = max(metric.chance - metric.value, 0)
@@ -47,6 +51,7 @@ def judge(
     p: float | None = None,
     baselines: Sequence[Baseline] = (),
     confounders: Sequence[Confounder] = (),
+    added: AddedValue | None = None,
     doubt: str | None = None,
     by_batch: bool = False,
     pending: bool = False,
@@ -75,13 +80,15 @@ def judge(
             "it would do on new patients.",
         )
     metric = held_out.metric
-    low, high = metric.interval
-    reached = (
-        f"reached {metric.value:.0%} {metric.name} on held-out "
-        f"{'batches' if by_batch else 'samples'} (95% interval {low:.0%} to {high:.0%}), where "
-        f"guessing gives {metric.chance:.0%}."
+    low, high = map(metric.text, metric.interval)
+    figure = (
+        f"{metric.text()} {metric.name}" if metric.percent else f"{metric.name} {metric.text()}"
     )
-    level = "provisional" if pending or stopped else weigh(metric, p)
+    reached = (
+        f"reached {figure} on held-out {'batches' if by_batch else 'samples'} (95% interval {low} "
+        f"to {high}), where guessing gives {metric.text(metric.chance)}."
+    )
+    level = "provisional" if pending or stopped else weigh(metric, p, added)
     artefacts = [each.name for each in confounders if not each.survives]
     if level == "provisional":
         sentences = [
@@ -96,7 +103,7 @@ def judge(
         sentences = [
             f"There are too few patients to tell. Panels found this way {reached}",
             _luck(metric, p),
-            f"A useful test ({metric.useful:.0%} or more) is neither shown nor ruled out. "
+            f"A useful test ({metric.text(metric.useful)} or more) is neither shown nor ruled out. "
             f"About {more_patients(metric, held_out.n_patients):,} more patients, beside these "
             f"{held_out.n_patients:,}, should settle it.",
         ]
@@ -104,8 +111,14 @@ def judge(
         sentences = [
             f"There is no evidence of signal. Panels found this way {reached}",
             _luck(metric, p),
-            f"That rules out a useful test ({metric.useful:.0%} or more) from this search on "
-            "these data.",
+            f"That rules out a useful test ({metric.text(metric.useful)} or more) from this "
+            "search on these data.",
+        ]
+    elif level == "no-gain" and added:
+        sentences = [
+            f"The genes are not shown to add to {in_words(added.names)}.",
+            _gain(metric, added),
+            _luck(metric, p) if added.gain_interval[0] > 0 else "",
         ]
     elif artefacts:
         level = "confounded"
@@ -117,12 +130,23 @@ def judge(
         ]
     else:
         sentences = [
-            f"Panels found this way {_strength(metric)}: they {reached}",
+            f"The genes add to {in_words(added.names)}. {_gain(metric, added)}"
+            if added
+            else f"Panels found this way {_strength(metric)}: they {reached}",
             "" if p is None else f"Shuffled labels did not do as well (p = {p:.2f}).",
             held_out.blind_spots,
-            *_rivals(metric, baselines),
+            *_rivals(metric, baselines, added),
         ]
     return Verdict(level, " ".join(filter(None, sentences)))
+
+
+def _gain(metric: Metric, added: AddedValue) -> str:
+    low, high = map(metric.difference, added.gain_interval)
+    return (
+        f"On held-out samples, the {metric.name} was {metric.text(added.covariates)} without the "
+        f"genes and {metric.text()} with them: a change of {metric.difference(added.gain)} (95% "
+        f"interval {low} to {high})."
+    )
 
 
 def _strength(metric: Metric) -> str:
@@ -145,15 +169,17 @@ def random_panels_match(metric: Metric, baseline: Baseline) -> bool:
     return baseline.name == "random" and gain + baseline.lead >= _AS_WELL * gain > 0
 
 
-def _rivals(metric: Metric, baselines: Sequence[Baseline]) -> Iterator[str]:
+def _rivals(
+    metric: Metric, baselines: Sequence[Baseline], added: AddedValue | None
+) -> Iterator[str]:
     for each in baselines:
-        value = metric.value + each.lead
-        if random_panels_match(metric, each):
+        value = each.metric.text(fine=True)
+        if not added and random_panels_match(metric, each):
             yield (
-                f"Random panels did about as well ({value:.0%}), so these genes are nothing "
-                "special: most genes differ, as they do between tissues, or between samples that "
-                "were handled differently."
+                f"Random panels did about as well ({each.metric.text()}), so these genes are "
+                "nothing special: most genes differ, as they do between tissues, or between "
+                "samples that were handled differently."
             )
         elif not each.doubt and each.lead > 0:
             margin = "clearly better" if each.lead_interval[0] > 0 else "better, within the noise"
-            yield f"{each.title} ({each.n_genes}) did {margin}: {value:.1%}."
+            yield f"{each.title} ({each.n_genes}) did {margin}: {value}."

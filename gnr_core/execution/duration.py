@@ -13,12 +13,12 @@ from gnr_core.analysis import BASELINES, HELD_OUT, PANEL, SHUFFLES, SIZES, Analy
 from gnr_core.config.catalogue import ALGORITHMS, INNER_FOLDS
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import Training
 from gnr_core.evidence.permutation import MOST_SHUFFLES, shared_splits
 from gnr_core.execution.warm_up import warm_up
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
-from gnr_core.search.discovery import fit_model
+from gnr_core.search.discovery import Fitter
 from gnr_core.search.forward import stands_in
 from gnr_core.search.runs import run_search
 from gnr_core.tasks import SearchId, Stopped, Watcher
@@ -132,7 +132,7 @@ def _search(trial: _Prepared, settings: Settings) -> tuple[float, float]:
     searching = searched - began
     if searched > deadline.end:
         searching *= max(1, _usual_evaluations(settings) / max(run.evaluations, 1))
-    fit_model(prepared, candidates.columns_of(run.panel), settings)
+    Fitter(prepared, settings)(candidates.columns_of(run.panel))
     return searching, _clock() - searched
 
 

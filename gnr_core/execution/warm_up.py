@@ -8,7 +8,8 @@ import numpy as np
 
 from gnr_core.config.catalogue import METHODS
 from gnr_core.config.settings import Settings
-from gnr_core.data.training import Training
+from gnr_core.outcomes import Classes
+from gnr_core.outcomes.training import Training
 from gnr_core.search.discovery import discover
 from gnr_core.tasks import Watcher
 
@@ -41,7 +42,9 @@ def _toy_discovery(settings: Settings, future: Future[None]) -> None:
         # Twin samples of opposite classes cannot be separated, so the search does not end at once.
         values = np.repeat(np.random.default_rng(0).normal(size=(6, 8)), 2, axis=0)
         rows = np.arange(len(values))
-        training = Training(values, rows, rows % 2, tuple("abcdefgh"), ("a", "b"), "", rows)
+        training = Training(
+            values, rows, Classes(rows % 2, ("a", "b")), tuple("abcdefgh"), "", rows
+        )
         toy = msgspec.structs.replace(
             settings,
             sizes=(2,) if settings.sizes else (),

@@ -10,21 +10,10 @@ from typing import TypeAlias
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Floats, Ints, Matrix, plain
 from gnr_core.config.catalogue import LOGISTIC_C, NEIGHBOURS
 from gnr_core.models.moments import Moments, soften
-
-Matrix: TypeAlias = tuple[tuple[float, ...], ...]
-
-
-def _plain(matrix: Floats) -> Matrix:
-    return tuple(map(tuple, matrix.tolist()))
-
-
-def _softmax(scores: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+from gnr_core.outcomes.classes import softmax
 
 
 def _sharpness(scores: Floats, y: Ints, *, balanced: bool = False) -> float:
@@ -55,12 +44,12 @@ class Discriminant(msgspec.Struct, frozen=True, tag="discriminant"):
 
     @classmethod
     def fit(cls, X: Floats, y: Ints) -> "Discriminant":
-        plain = cls.uncalibrated(Moments.of(X, y))
-        weights, intercepts = np.array(plain.weights), np.array(plain.intercepts)
+        rough = cls.uncalibrated(Moments.of(X, y))
+        weights, intercepts = np.array(rough.weights), np.array(rough.intercepts)
         scores = soften(X) @ weights.T + intercepts
         size = float(np.sqrt(np.mean(np.square(scores)))) or 1.0
         scale = _sharpness(scores / size, y, balanced=True) / size
-        return cls(_plain(scale * weights), tuple((scale * intercepts).tolist()))
+        return cls(plain(scale * weights), tuple((scale * intercepts).tolist()))
 
     @classmethod
     def uncalibrated(cls, moments: Moments) -> "Discriminant":
@@ -70,10 +59,10 @@ class Discriminant(msgspec.Struct, frozen=True, tag="discriminant"):
         weights /= moments.scales
         intercepts -= weights @ moments.centres
         weights, intercepts = weights - weights.mean(axis=0), intercepts - intercepts.mean()
-        return cls(_plain(weights), tuple(intercepts.tolist()))
+        return cls(plain(weights), tuple(intercepts.tolist()))
 
     def probabilities(self, X: Floats) -> Floats:
-        return _softmax(soften(X) @ np.transpose(self.weights) + self.intercepts)
+        return softmax(soften(X) @ np.transpose(self.weights) + self.intercepts)
 
 
 def _solve_covariance(moments: Moments) -> Floats:
@@ -105,10 +94,10 @@ class Logistic(msgspec.Struct, frozen=True, tag="logistic"):
         weights, intercepts = fitted.coef_, fitted.intercept_
         if len(weights) == 1:
             weights, intercepts = np.vstack([0 * weights, weights]), np.append(0.0, intercepts)
-        return cls(_plain(weights), tuple(intercepts.tolist()))
+        return cls(plain(weights), tuple(intercepts.tolist()))
 
     def probabilities(self, X: Floats) -> Floats:
-        return _softmax(X @ np.transpose(self.weights) + self.intercepts)
+        return softmax(X @ np.transpose(self.weights) + self.intercepts)
 
 
 class LinearSvm(msgspec.Struct, frozen=True, tag="svm"):
@@ -131,7 +120,7 @@ class LinearSvm(msgspec.Struct, frozen=True, tag="svm"):
         fitted = SVC(kernel="linear", tol=1e-6).fit(X, y)
         sign = -1 if len(counts) == 2 else 1  # scikit-learn turns two-class models round.
         svm = cls(
-            len(counts), _plain(sign * fitted.coef_), tuple((sign * fitted.intercept_).tolist())
+            len(counts), plain(sign * fitted.coef_), tuple((sign * fitted.intercept_).tolist())
         )
         return msgspec.structs.replace(svm, sharpness=_sharpness(svm._margins(X), y))
 
@@ -149,7 +138,7 @@ class LinearSvm(msgspec.Struct, frozen=True, tag="svm"):
         return margins
 
     def probabilities(self, X: Floats) -> Floats:
-        return _softmax(self.sharpness * self._margins(X))
+        return softmax(self.sharpness * self._margins(X))
 
 
 class Neighbours(msgspec.Struct, frozen=True, tag="knn"):
@@ -164,7 +153,7 @@ class Neighbours(msgspec.Struct, frozen=True, tag="knn"):
 
     @classmethod
     def fit(cls, X: Floats, y: Ints) -> "Neighbours":
-        return cls(_plain(X), tuple(y.tolist()))
+        return cls(plain(X), tuple(y.tolist()))
 
     def probabilities(self, X: Floats) -> Floats:
         samples, classes = np.array(self.samples), np.array(self.classes)

@@ -3,12 +3,17 @@
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Answers, Floats
+from gnr_core.config.catalogue import OutcomeKind
+from gnr_core.data.covariates import Covariate
 from gnr_core.errors import InputError
 from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.classifiers import Classifier, LinearSvm, Neighbours
 from gnr_core.models.profile import Profile
+from gnr_core.models.regression import Regression
 from gnr_core.outcomes.levels import Level
+from gnr_core.outcomes.record import CLASSES, OutcomeRecord
+from gnr_core.phrases import listed
 from gnr_core.preprocessing.transforms import Scaling, Transform
 from gnr_core.study.cells import Cleaning
 
@@ -18,6 +23,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
 
     Attributes
     ----------
+    classes
+        For survival, the risk groups from the lowest up; none for a measurement.
     genes, columns
         The panel's names, and its positions in the matrix that it was found in.
     cleaning, profile
@@ -32,7 +39,9 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     columns: tuple[int, ...]
     transform: Transform
     scaling: Scaling
-    classifier: Classifier
+    classifier: Classifier | Regression
+    outcome: OutcomeRecord = CLASSES
+    covariates: tuple[Covariate, ...] = ()
     cleaning: Cleaning | None = None
     profile: Profile | None = None
     verdict_level: Level | None = None
@@ -58,17 +67,34 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         panel = np.take(values, self.columns, axis=1)
         return self.transform.apply(panel, self.transform.sample_factors(values))
 
-    def probabilities(self, values: Floats) -> Floats:
-        """Samples by classes, from raw values with the training columns. Rows are independent."""
-        return self.classifier.probabilities(self.scaling.apply(self.transformed(values)))
+    def from_scores(self, scores: Floats, known: Floats | None = None) -> Floats:
+        """The predictions, from the panel's z-scores and the terms of any covariates."""
+        if not isinstance(self.classifier, Regression):
+            return self.classifier.probabilities(scores)
+        if self.covariates and known is None:
+            names = listed([each.name for each in self.covariates])
+            raise InputError(f"The model needs each sample's {names} as well. Use `predict`.")
+        return self.classifier.predictions(scores, known)
 
-    def decide(self, probabilities: Floats) -> Ints:
-        """The decision rule: each sample's class, from the classifier's own probabilities."""
-        return np.asarray(probabilities.argmax(axis=-1))
+    def predictions(self, values: Floats, known: Floats | None = None) -> Floats:
+        """From raw values with the training columns. Rows are independent.
 
-    def calls(self, values: Floats) -> Ints:
-        """Each sample's class, from raw values with the training columns."""
-        return self.decide(self.probabilities(values))
+        The columns are each class's probability; or the risk, the risk group and the chance to be
+        event-free at the horizon; or the value.
+        """
+        return self.from_scores(self.scaling.apply(self.transformed(values)), known)
+
+    def decide(self, predictions: Floats) -> Answers:
+        return decide(self.outcome.kind, predictions)
+
+    def calls(self, values: Floats, known: Floats | None = None) -> Answers:
+        """Each sample's class, risk or value, from raw values with the training columns."""
+        return self.decide(self.predictions(values, known))
+
+
+def decide(kind: OutcomeKind, predictions: Floats) -> Answers:
+    """The decision rule: each sample's class, from the model's own probabilities; or its number."""
+    return np.asarray(predictions.argmax(axis=-1) if kind == "classes" else predictions[..., 0])
 
 
 def profile_of(model: PanelModel) -> Profile:

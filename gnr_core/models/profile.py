@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from gnr_core.models.classifiers import Matrix
+from gnr_core.arrays import Matrix
 from gnr_core.preprocessing.transforms import Scaling
 
 

@@ -3,5 +3,12 @@
 from typing import Literal
 
 Level = Literal[
-    "signal", "inconclusive", "no-signal", "confounded", "provisional", "not-held-out", "untested"
+    "signal",
+    "inconclusive",
+    "no-signal",
+    "no-gain",
+    "confounded",
+    "provisional",
+    "not-held-out",
+    "untested",
 ]

@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Metric(msgspec.Struct, frozen=True):
+class Metric(msgspec.Struct, frozen=True, omit_defaults=True):
     """Higher is better, and 1 is perfect.
 
     Attributes
@@ -20,8 +20,18 @@ class Metric(msgspec.Struct, frozen=True):
     value: float
     interval: tuple[float, float]
     chance: float
+    goal: float | None = None
+    percent: bool = True
 
     @property
     def useful(self) -> float:
-        """What a test must reach to be of use: halfway from guessing to perfect."""
-        return (self.chance + 1) / 2
+        """The least that could be of use: by default, 40% of the way from guessing to perfect."""
+        return self.goal or self.chance + 0.4 * (1 - self.chance)
+
+    def text(self, value: float | None = None, *, fine: bool = False) -> str:
+        """A figure on this scale, by default the value, as its field writes it."""
+        value = self.value if value is None else value
+        return f"{value:z.{int(fine)}%}" if self.percent else f"{value:z.{2 + fine}f}"
+
+    def difference(self, value: float) -> str:
+        return f"{100 * value:+z.1f} points" if self.percent else f"{value:+z.3f}"

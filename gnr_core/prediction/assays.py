@@ -8,9 +8,9 @@ import numpy as np
 from gnr_core.arrays import Floats
 from gnr_core.data.dataset import ASSAYS, UNDETERMINED, Dataset
 from gnr_core.data.gene_names import locate_genes
-from gnr_core.data.training import Scale
 from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.outcomes.training import Scale
 from gnr_core.prediction.shift_checks import mean_known
 from gnr_core.study.assay import judge_assay, settle_assay
 from gnr_core.study.cells import find_cleaning

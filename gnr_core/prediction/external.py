@@ -9,14 +9,9 @@ import numpy as np
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.models.model import PanelModel
-from gnr_core.outcomes.performance import (
-    Interval,
-    Performance,
-    balanced_cases,
-    independent_cases,
-    measure,
-    wilson,
-)
+from gnr_core.outcomes import Classes
+from gnr_core.outcomes.classes import ClassPerformance
+from gnr_core.outcomes.intervals import Interval, balanced_cases, independent_cases, wilson
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.prevalence import known_classes
 
@@ -45,7 +40,7 @@ class ExternalValidation(msgspec.Struct, frozen=True, kw_only=True):
     interval: Interval
     n_patients: int
     classes: tuple[Tally, ...]
-    performance: Performance | None
+    performance: ClassPerformance | None
 
     @property
     def n_samples(self) -> int:
@@ -85,7 +80,8 @@ def validate(
 
 
 def _tally(model: PanelModel, probabilities: Floats, y: Ints, patients: Ints) -> ExternalValidation:
-    right = model.decide(probabilities) == y
+    calls, outcome = model.decide(probabilities), Classes(y, model.classes)
+    right = calls == y
     classes = tuple(
         Tally(
             name=name,
@@ -96,14 +92,16 @@ def _tally(model: PanelModel, probabilities: Floats, y: Ints, patients: Ints) ->
         for code, name in enumerate(model.classes)
         if (own := y == code).any()
     )
-    accuracy = float(np.mean([each.n_right / each.n_samples for each in classes]))
+    accuracy = outcome.score(calls)[0]
     complete = len(classes) == len(model.classes)
     return ExternalValidation(
         balanced_accuracy=accuracy,
         interval=wilson(accuracy, balanced_cases(y, patients)),
         n_patients=len(np.unique(patients)),
         classes=classes,
-        performance=measure(probabilities[None], y, patients, model.classes) if complete else None,
+        performance=outcome.performance(probabilities[None], calls[None], patients)
+        if complete
+        else None,
     )
 
 

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Floats
-from gnr_core.data.training import Training
 from gnr_core.models.profile import Library
+from gnr_core.outcomes.training import Training
 
 _BLOCK_SAMPLES = 32
 _MOST_NAME_BYTES = 1 << 26

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import locate_genes
-from gnr_core.data.training import Training, slices
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Library
+from gnr_core.outcomes.training import Training
 from gnr_core.phrases import listed, quoted
 from gnr_core.prediction import shift_checks
 from gnr_core.prediction.assays import (
@@ -148,8 +148,7 @@ def standardised(model: PanelModel, data: Dataset) -> Measurements:
             "standardise_cohort",
         )
     data, scale, on_assay = cleaned_by_itself(model, data)
-    rows = np.arange(data.n_samples)
-    cohort = Training(data.values, rows, 0 * rows, data.genes, (), data.source, rows, scale)
+    rows, cohort = np.arange(data.n_samples), Training.unlabelled(data, scale)
     transform = choose_transform(cohort)
     if transform.needs_library and data.n_genes < _LEAST_LIBRARY_GENES:
         transform = choose_transform(cohort, "arcsinh")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
+from gnr_core.data.class_names import class_among
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import class_among
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import listed, quoted

@@ -3,11 +3,10 @@
 import numpy as np
 from msgspec.structs import replace
 
-from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
-from gnr_core.models.classifiers import Matrix
+from gnr_core.arrays import Floats, Ints, Matrix
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
+from gnr_core.outcomes.training import Training
 from gnr_core.prediction import copies, overlap, shift_checks
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling
@@ -26,7 +25,7 @@ def with_profile(model: PanelModel, study: Study) -> PanelModel:
     raw = training.read(genes=np.array(model.columns))
     panel = model.transform.apply(raw.copy(), factors)
     panel = np.where(np.isnan(panel), model.scaling.means, panel)
-    members = [panel[training.y == code] for code in range(len(model.classes))]
+    members = [panel[training.y == code] for code in range(training.y.max() + 1)]
     centres, spreads = shift_checks.class_shapes(panel, members)
     columns, values = _ordinary_genes(model, training, factors)
     names = overlap.training_keys(study)
@@ -55,7 +54,7 @@ def with_profile(model: PanelModel, study: Study) -> PanelModel:
         sketches=sketches,
         patient_column=study.patients.column,
     )
-    return replace(model, cleaning=study.cleaning, profile=profile)
+    return replace(model, cleaning=study.cleaning, outcome=study.outcome, profile=profile)
 
 
 def _ordinary_genes(model: PanelModel, training: Training, factors: Floats) -> tuple[Ints, Floats]:

@@ -137,7 +137,7 @@ def expected_values(model: PanelModel) -> str:
 
 
 def _probabilities(model: PanelModel, panel: Floats) -> Floats:
-    return model.classifier.probabilities(model.scaling.apply(panel))
+    return model.from_scores(model.scaling.apply(panel))
 
 
 def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concern:

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.data.training import Scale, Training
 from gnr_core.errors import InputError
+from gnr_core.outcomes.training import Scale, Training
 from gnr_core.study.levels import level_genes, library_sizes, logarithms
 from gnr_core.study.summaries import quantile
 

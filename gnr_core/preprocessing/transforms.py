@@ -5,13 +5,14 @@ that it stays in the processor's cache and adds little to the matrix's own memor
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
 
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.data.training import Scale, Training, slices
+from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.errors import InputError
+from gnr_core.outcomes.training import Scale, Training
 from gnr_core.preprocessing.references import (
     Levelling,
     References,
@@ -23,6 +24,7 @@ from gnr_core.study.levels import library_sizes
 from gnr_core.study.summaries import evenly
 
 _MEDIAN_VALUES = 1 << 15  # A larger matrix gives its typical value from this many, evenly spread.
+Shared = TypeVar("Shared")
 _BY_ASSAY = {"counts": "log-cpm", "intensities": "arcsinh"}
 
 
@@ -192,12 +194,19 @@ class Preprocessed:
         self.training = training
         self.transform = choose_transform(training, transform)
         self.check = check
+        self._shared: dict[Any, Any] = {}
         if references or (training.scale and training.scale.levelled):
             self.transform, self._factors = _normalised(training, self.transform, references)
         elif self.transform.needs_library:
             self._factors = self.transform.per_million(training.per_sample(library_sizes))
         else:
             self._factors = self.transform.sample_factors(np.empty((len(training), 0)))
+
+    def shared(self, make: Callable[["Preprocessed"], Shared]) -> Shared:
+        """What `make` works out from these samples, once for all the steps that need it."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(Shared, self._shared[make])
 
     def sample_blocks(self) -> Iterator[tuple[Floats, Ints]]:
         """All samples, a few at a time: their transformed values, with gaps, and their classes."""

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gnr_core.annotation import Annotations
-from gnr_core.data.training import class_among
+from gnr_core.data.class_names import class_among
 from gnr_core.errors import InputError
-from gnr_core.outcomes.performance import ClassResult
-from gnr_core.outcomes.positive_class import is_reference
+from gnr_core.outcomes.classes import ClassResult
 from gnr_core.phrases import in_words
 from gnr_core.reports.effects import gene_effects
 from gnr_core.reports.evidence_sections import rates_table
@@ -25,6 +24,7 @@ from gnr_core.reports.wording import (
     span,
 )
 from gnr_core.result import Result
+from gnr_core.study.positive_class import is_reference
 
 PATIENTS = 1000
 MOST_GENES = 10

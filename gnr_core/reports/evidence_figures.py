@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
-from gnr_core.outcomes.performance import Interval, Performance
+from gnr_core.outcomes.classes import ClassPerformance
+from gnr_core.outcomes.intervals import Interval
 from gnr_core.reports.style import ACCENT, NEUTRAL, accent, class_markers, label, named_axis, styled
 from gnr_core.reports.wording import with_span
 from gnr_core.study.batches import BatchCheck
@@ -50,7 +51,7 @@ def estimates_figure(estimates: Sequence[Estimate], title: str, chance: float) -
     )
 
 
-def sensitivity_figure(held_out: Performance) -> go.Figure:
+def sensitivity_figure(held_out: ClassPerformance) -> go.Figure:
     markers = class_markers(each.name for each in held_out.classes)
     estimates = [
         Estimate(each.name, each.sensitivity, each.sensitivity_interval, markers[each.name])
@@ -59,7 +60,7 @@ def sensitivity_figure(held_out: Performance) -> go.Figure:
     return estimates_figure(estimates, "Called correctly", held_out.chance)
 
 
-def confusion_figure(held_out: Performance) -> go.Figure:
+def confusion_figure(held_out: ClassPerformance) -> go.Figure:
     """Counts, shaded by their share of the true class so that small classes show too."""
     counts = np.array(held_out.confusion)
     names = [each.name for each in held_out.classes]
@@ -89,7 +90,7 @@ def confusion_figure(held_out: Performance) -> go.Figure:
     )
 
 
-def roc_figure(held_out: Performance, positive: str | None) -> go.Figure:
+def roc_figure(held_out: ClassPerformance, positive: str | None) -> go.Figure:
     """Of two classes, one curve mirrors the other, so only the positive one's is drawn."""
     markers = class_markers(each.name for each in held_out.classes)
     curves = [
@@ -113,7 +114,7 @@ def roc_figure(held_out: Performance, positive: str | None) -> go.Figure:
     )
 
 
-def calibration_figure(held_out: Performance) -> go.Figure:
+def calibration_figure(held_out: ClassPerformance) -> go.Figure:
     bins = held_out.calibration
     points = go.Scatter(
         x=[each.predicted for each in bins],

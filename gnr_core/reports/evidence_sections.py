@@ -7,11 +7,11 @@ import pandas as pd
 
 from gnr_core.annotation import Annotations
 from gnr_core.evidence.baselines import Baseline
-from gnr_core.evidence.held_out import HeldOut
 from gnr_core.evidence.permutation import MOST_SHUFFLES, Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
 from gnr_core.evidence.verdict import SIGNIFICANT, random_panels_match, weigh
+from gnr_core.outcomes import HeldOut
 from gnr_core.phrases import in_words
 from gnr_core.reports import evidence_figures as figures
 from gnr_core.reports.sections import Section

@@ -6,7 +6,7 @@ from gnr_core.annotation import Annotations
 from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSES, INNER_FOLDS
 from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permutations
-from gnr_core.outcomes.performance import area_spread
+from gnr_core.outcomes.intervals import area_spread
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports.study_check import artefact_checks, finding_checks
 from gnr_core.reports.wording import count_matches, is_ct, sentences

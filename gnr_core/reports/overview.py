@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, Transform
 from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, styled
 from gnr_core.study import Study
@@ -67,9 +67,7 @@ def study_overview(study: Study, transform: str = "auto") -> Overview:
 def overview(data: Dataset, transform: str = "auto", checked: Training | None = None) -> Overview:
     """`checked` tells the scale and the columns that are genes. Without it, values decide."""
     rows = np.arange(data.n_samples)
-    everyone = Training(
-        data.values, rows, np.zeros_like(rows), data.genes, ("",), data.source, rows
-    )
+    everyone = Training.unlabelled(data)
     if checked:
         everyone = replace(everyone, scale=checked.scale, set_aside=checked.set_aside)
     prepared, is_gene = Preprocessed(everyone, transform), everyone.is_gene

@@ -7,7 +7,7 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from gnr_core.annotation import Annotations, GeneAnnotation
-from gnr_core.evidence.held_out import HeldOut
+from gnr_core.outcomes import HeldOut
 from gnr_core.reports.effects import gene_effects, panel_values
 from gnr_core.reports.protocol import has_sizes, sizes_table
 from gnr_core.reports.spreadsheets import table_csv, tables_xlsx

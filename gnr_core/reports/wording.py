@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
 from gnr_core.evidence.permutation import Permutations
-from gnr_core.outcomes.performance import Interval
+from gnr_core.outcomes.intervals import Interval
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result

@@ -5,17 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.config.catalogue import FILTERS, FITNESSES
 from gnr_core.config.settings import Settings, require_installed
 from gnr_core.data.gene_names import find_genes, match_copies, match_genes
-from gnr_core.data.training import Training, slices
 from gnr_core.errors import InputError
 from gnr_core.kernels.simd import padded_zeros
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
+from gnr_core.search.adjustment import Adjustment
 from gnr_core.search.filters import best_genes
+from gnr_core.search.filters.score import score_tests
 from gnr_core.search.filters.usable import UsableGenes
+from gnr_core.search.fitness.explained import Explained
+from gnr_core.search.fitness.quadratic import Quadratic
 from gnr_core.search.fitness.separation import Separation
+from gnr_core.study.summaries import basis, indicators
 
 MOST_COORDINATES = 50_000_000
 _SHORTLIST = 1000
@@ -27,7 +32,7 @@ class Candidates:
 
     With no filter they are as large as the matrix. So they lie once, in the layout of the SVM's
     kernel: gene by gene, padded, with the samples sorted by class where that is the fitness.
-    Where that is `separation`, it is set up here, once for all searches.
+    A quadratic fitness is set up here, once for all searches.
     """
 
     by_gene: Floats
@@ -37,7 +42,8 @@ class Candidates:
     genes: Sequence[str]
     n_required: int
     notes: tuple[str, ...]
-    separation: Separation | None = None
+    adjustment: Adjustment | None = None  # Where the outcome is regressed on the genes.
+    quadratic: Quadratic | None = None
 
     @property
     def scores(self) -> Floats:
@@ -45,11 +51,11 @@ class Candidates:
         return self.by_gene[:, : len(self.y)].T
 
     def shortlist(self, panel: Sequence[str]) -> "Candidates":
-        """The panel and the candidates whose classes differ most: what is kept after the search."""
+        """What is kept after the search: the panel, and what goes most with the outcome."""
         if len(self.genes) <= _SHORTLIST:
-            return replace(self, separation=None)
-        sums = np.eye(self.y.max() + 1)[self.y].T @ self.scores
-        merit = (1 / np.bincount(self.y)) @ np.square(sums)
+            return replace(self, quadratic=None)
+        targets = self.adjustment.targets if self.adjustment else indicators(self.y)
+        merit = np.square(basis(targets).T @ self.scores).sum(axis=0)
         merit[np.isin(self.columns, self.columns_of(panel))] = np.inf
         kept = np.sort(np.argsort(-merit, kind="stable")[: max(_SHORTLIST, len(panel))])
         return replace(
@@ -58,8 +64,15 @@ class Candidates:
             spreads=self.spreads[kept],
             columns=self.columns[kept],
             genes=[self.genes[each] for each in kept],
-            separation=None,
+            quadratic=None,
         )
+
+    def smooth_fitness(self) -> Quadratic:
+        """The quadratic fitness that suits the outcome."""
+        scores = self.scores.copy()
+        if self.adjustment:
+            return Explained(scores, self.adjustment, self.spreads)
+        return Separation(scores, self.y, self.spreads)
 
     def columns_of(self, panel: Sequence[str]) -> Ints:
         positions = {gene: position for position, gene in enumerate(self.genes)}
@@ -101,7 +114,7 @@ def preprocess(
 def check_discovery(training: Training, settings: Settings) -> None:
     """Refuse, before any work, what no search could do."""
     require_installed(settings)
-    training.require_class_size(2, "to learn from")
+    training.require_learnable()
     n_genes, n_allowed = len(training.genes), int(allowed_genes(training, settings).sum())
     reason = f"it has {n_genes}" + (f", of which {n_allowed} may be chosen" * (n_allowed < n_genes))
     _require_genes(training, settings, n_allowed, reason)
@@ -151,10 +164,7 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
         data.check()
         scores, scaling = data.select(columns[part], settings.standardise)
         by_gene[part, : len(training)], spreads[part] = scores[order].T, scaling.deviations
-    separation = None
-    if settings.fitness == "separation":
-        separation = Separation(by_gene[:, : len(training)].T.copy(), training.y, spreads)
-    return Candidates(
+    candidates = Candidates(
         by_gene=by_gene,
         spreads=spreads,
         y=training.y[order],
@@ -162,5 +172,8 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
         genes=[training.genes[column] for column in columns.tolist()],
         n_required=len(columns) - len(passed),
         notes=tuple(notes),
-        separation=separation,
+        adjustment=data.shared(score_tests)[0][0].adjustment if settings.regresses else None,
     )
+    if FITNESSES[settings.fitness].leave_one_out:
+        return candidates
+    return replace(candidates, quadratic=candidates.smooth_fitness())

@@ -10,20 +10,24 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Ints
+from gnr_core.arrays import Ints
 from gnr_core.config.catalogue import INNER_FOLDS
 from gnr_core.config.settings import Settings
-from gnr_core.data.folds import assign_folds, balanced_accuracy
+from gnr_core.data.folds import assign_folds
 from gnr_core.data.streams import Stream
-from gnr_core.data.training import Training
 from gnr_core.models.classifiers import CLASSIFIERS
 from gnr_core.models.model import PanelModel
+from gnr_core.outcomes.performance import SizeCalls
+from gnr_core.outcomes.protocol import Outcome
+from gnr_core.outcomes.record import OutcomeRecord
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.candidates import Candidates, check_discovery, filter_candidates, preprocess
+from gnr_core.search.prevalidation import Choice, Prevalidation
 from gnr_core.search.runs import Run, run_search
 from gnr_core.tasks import FINAL, Inline, Quiet, Runner, SearchId, Stopped, Task, Watcher
 
-SIZE_TOLERANCE = 0.02  # Balanced accuracy that a smaller panel may give up.
+SIZE_TOLERANCE = 0.02  # Of the metric, what a smaller panel may give up.
 
 
 class Discovery(msgspec.Struct, frozen=True, kw_only=True):
@@ -32,18 +36,6 @@ class Discovery(msgspec.Struct, frozen=True, kw_only=True):
     runs: tuple[Run, ...]
     models: dict[int, PanelModel]  # The best of each size that was asked for.
     candidates: Candidates
-
-
-class SizeCalls(msgspec.Struct, frozen=True):
-    """The calls of each size's best panel on samples that its discovery never saw."""
-
-    samples: tuple[int, ...]
-    calls: dict[int, tuple[int, ...]]
-
-    @classmethod
-    def of(cls, models: Mapping[int, PanelModel], values: Floats, samples: Ints) -> "SizeCalls":
-        calls = {size: tuple(model.calls(values).tolist()) for size, model in models.items()}
-        return cls(tuple(samples.tolist()), calls)
 
 
 def discover(
@@ -87,10 +79,8 @@ def discover(
     best = ranked[0]
     if settings.validates_size:
         best = leaders.get(_choose_size(training, settings, seed, runner, scope), best)
-    models = {
-        size: fit_model(data, candidates.columns_of(leaders[size].panel), settings)
-        for size in sorted(leaders)
-    }
+    fit = Fitter(data, settings)
+    models = {size: fit(candidates.columns_of(leaders[size].panel)) for size in sorted(leaders)}
     return Discovery(
         model=models[best.size],
         best=best,
@@ -100,17 +90,37 @@ def discover(
     )
 
 
-def fit_model(data: Preprocessed, columns: Ints, settings: Settings) -> PanelModel:
-    """Fit the final classifier on these genes."""
-    scores, scaling = data.select(columns, settings.standardise)
-    return PanelModel(
-        classes=data.training.classes,
-        genes=tuple(data.training.genes[column] for column in columns),
-        columns=tuple(columns.tolist()),
-        transform=data.transform,
-        scaling=scaling,
-        classifier=CLASSIFIERS[settings.classifier](scores, data.training.y),
-    )
+class Fitter:
+    """Fits the final model of any panel from one set of samples."""
+
+    def __init__(self, data: Preprocessed, settings: Settings) -> None:
+        self._data, self._settings = data, settings
+        self._prevalidation = Prevalidation(data, settings) if settings.regresses else None
+
+    def __call__(self, columns: Ints, choice: Choice = "search") -> PanelModel:
+        training, settings = self._data.training, self._settings
+        scores, scaling = self._data.select(columns, settings.standardise)
+        return PanelModel(
+            classes=training.outcome.names,
+            genes=tuple(training.genes[column] for column in columns),
+            columns=tuple(columns.tolist()),
+            transform=self._data.transform,
+            scaling=scaling,
+            classifier=self._prevalidation.fit(columns, scores, choice)
+            if self._prevalidation
+            else CLASSIFIERS[settings.classifier](scores, training.y),
+            outcome=OutcomeRecord(kind=training.outcome.kind),
+            covariates=training.covariates,
+        )
+
+
+def size_calls(models: Mapping[int, PanelModel], unseen: Training, samples: Ints) -> SizeCalls:
+    """The models' answers for `unseen`, whose positions among all analysed are `samples`."""
+    values = unseen.read()
+    calls = {
+        size: tuple(each.calls(values, unseen.known).tolist()) for size, each in models.items()
+    }
+    return SizeCalls(tuple(samples.tolist()), calls)
 
 
 def calls_by_size(
@@ -124,13 +134,14 @@ def calls_by_size(
     """Discover on the samples `learn`, with one run of each size, and call the samples `test`."""
     once = msgspec.structs.replace(settings, runs=1, size_rule="fitness")
     models = discover(training.take(learn), once, seed, Inline(Quiet(watcher)), "sizes").models
-    return SizeCalls.of(models, training.read(test), test)
+    return size_calls(models, training.take(test), test)
 
 
-def accuracy_by_size(y: Ints, parts: Sequence[SizeCalls]) -> dict[int, float]:
-    truth = np.concatenate([y[list(part.samples)] for part in parts])
+def score_by_size(outcome: Outcome, parts: Sequence[SizeCalls]) -> dict[int, float]:
+    """From parts that hold each sample once at most."""
+    tested = outcome.take(np.concatenate([part.samples for part in parts]))
     return {
-        size: balanced_accuracy(truth, np.concatenate([part.calls[size] for part in parts]))
+        size: tested.score(np.concatenate([part.calls[size] for part in parts]))[0]
         for size in parts[0].calls
     }
 
@@ -150,7 +161,7 @@ def _choose_size(
     for fold in np.unique(folds).tolist():
         held = folds == fold
         # A class that could not spare its samples in this fold keeps them.
-        held &= (np.bincount(training.y[~held], minlength=len(training.classes)) >= 2)[training.y]
+        held &= (np.bincount(training.y[~held], minlength=training.y.max() + 1) >= 2)[training.y]
         if held.any():
             learn, test = np.flatnonzero(~held), np.flatnonzero(held)
             work = partial(calls_by_size, training, learn, test, settings, [*stream, fold + 1])
@@ -158,4 +169,4 @@ def _choose_size(
     if not tasks:
         return settings.sizes[0]
     parts = runner.run(tasks, SizeCalls)
-    return suggest_size(accuracy_by_size(training.y, parts)) if len(parts) == len(tasks) else 0
+    return suggest_size(score_by_size(training.outcome, parts)) if len(parts) == len(tasks) else 0

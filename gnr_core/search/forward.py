@@ -11,20 +11,30 @@ import numpy as np
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.settings import Settings
-from gnr_core.search.fitness.separation import overlaps_at
+from gnr_core.search.fitness.quadratic import Quadratic
 
 
 def stands_in(settings: Settings) -> bool:
     """Whether forward selection seeks what the settings' own search does, and does as well."""
-    method = (settings.algorithm, settings.fitness, settings.classifier, settings.filter)
+    method = (settings.fitness, settings.classifier, settings.filter)
     plain = settings.refine and len(settings.sizes) == 1 and not settings.max_evaluations
-    return plain and method == ("gnr", "separation", "discriminant", "anova")
+    usual = method in (
+        ("separation", "discriminant", "anova"),
+        ("explained", "regression", "score"),
+    )
+    return plain and usual and settings.algorithm == "gnr"
+
+
+def forward_order(fitness: Quadratic, size: int, n_required: int = 0) -> Ints:
+    parts = fitness.covariances, fitness.variances, fitness.gaps
+    return select_forward(*parts, fitness.loss, min(size, fitness.n_genes), n_required)
 
 
 def select_forward(
     covariances: Callable[[int], Floats],
     variances: Floats,
     gaps: Floats,
+    loss: Callable[[Floats], Floats],
     size: int,
     n_required: int = 0,
 ) -> Ints:
@@ -36,6 +46,8 @@ def select_forward(
         One gene's covariance with every gene. Its entry for the gene itself is not used.
     variances : (n_genes,)
     gaps : (n_genes, n_targets)
+    loss
+        That of the `Quadratic` fitness.
     n_required
         So many of the last genes join first.
     """
@@ -46,9 +58,9 @@ def select_forward(
     for step in range(size):
         reached = distances + np.square(gaps) / variances[:, None]
         if step >= n_required:
-            overlaps = overlaps_at(reached)
-            overlaps[panel[:step]] = np.inf
-            panel[step] = overlaps.argmin()
+            losses = loss(reached)
+            losses[panel[:step]] = np.inf
+            panel[step] = losses.argmin()
         if step + 1 < size:
             gene = int(panel[step])
             deviation, distances = np.sqrt(variances[gene]), reached[gene]

@@ -8,9 +8,9 @@ import numpy as np
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
-from gnr_core.models.classifiers import CLASSIFIERS, Classifier
-from gnr_core.models.model import PanelModel
-from gnr_core.preprocessing.transforms import Scaling, Transform
+from gnr_core.models.classifiers import CLASSIFIERS
+from gnr_core.models.model import decide
+from gnr_core.search.adjustment import PENALTY, Adjustment
 from gnr_core.search.candidates import Candidates
 from gnr_core.search.fitness import LEAVE_ONE_OUT
 from gnr_core.search.fitness.evaluator import Evaluator
@@ -25,17 +25,17 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
 
     size: int
     panel: tuple[str, ...]
-    search_score: float  # Also the recall, weighted by class size as the next two are.
-    precision: float
-    f1: float
+    search_score: float  # For classes also the recall, weighted by class size as the next two are.
+    precision: float | None
+    f1: float | None
     fitness: float
     evaluations: int
     history: tuple[Generation, ...]
 
 
 def _scorer(candidates: Candidates, fitness: str) -> Scorer:
-    if candidates.separation:
-        return candidates.separation
+    if candidates.quadratic:
+        return candidates.quadratic
     if fitness == "svm":
         return LeaveOneOutSvm(candidates.scores, candidates.y, candidates.by_gene)
     return LEAVE_ONE_OUT[fitness](candidates.scores, candidates.y)
@@ -74,12 +74,17 @@ def run_search(
             raise
     if not history:
         raise InputError("The search met only empty panels. Give it more generations or genes.")
-    calls = seen_calls(candidates.scores[:, evaluator.whole_best_panel], candidates.y, settings)
-    precision, f1 = _weighted_precision_and_f1(candidates.y, calls)
+    scores, precision, f1 = candidates.scores[:, evaluator.whole_best_panel], None, None
+    if candidates.adjustment:
+        search_score = seen_score(scores, candidates.adjustment)
+    else:
+        calls = seen_calls(scores, candidates.y, settings)
+        search_score = float(np.mean(calls == candidates.y))
+        precision, f1 = _weighted_precision_and_f1(candidates.y, calls)
     return Run(
         size=len(history[-1].panel),
         panel=history[-1].panel,
-        search_score=float(np.mean(calls == candidates.y)),
+        search_score=search_score,
         precision=precision,
         f1=f1,
         fitness=evaluator.best_fitness,
@@ -96,20 +101,15 @@ def seen_calls(scores: Floats, y: Ints, settings: Settings) -> Ints:
     """
     if settings.fitness in LEAVE_ONE_OUT:
         return LEAVE_ONE_OUT[settings.fitness](scores, y).predictions(np.arange(scores.shape[1]))
-    return calls_on_scores(CLASSIFIERS[settings.classifier](scores, y), scores)
+    return decide("classes", CLASSIFIERS[settings.classifier](scores, y).probabilities(scores))
 
 
-def calls_on_scores(classifier: Classifier, scores: Floats) -> Ints:
-    """The calls that a model with this classifier makes, from its panel's z-scores."""
-    bare = PanelModel(
-        classes=(),
-        genes=(),
-        columns=(),
-        transform=Transform("none"),
-        scaling=Scaling((), ()),
-        classifier=classifier,
-    )
-    return bare.decide(classifier.probabilities(scores))
+def seen_score(scores: Floats, adjustment: Adjustment) -> float:
+    """The outcome's metric on the samples that chose the panel, with any covariates."""
+    score, outcome = adjustment.gene_score(scores), adjustment.outcome
+    design = np.hstack([adjustment.design, score.of(scores, adjustment.design)])
+    slopes, intercepts = outcome.regress(design, PENALTY)
+    return outcome.score(decide(outcome.kind, design @ slopes + intercepts))[0]
 
 
 def _weighted_precision_and_f1(y: Ints, calls: Ints) -> tuple[float, float]:

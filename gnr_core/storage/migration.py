@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gnr_core.config.settings import Settings
 from gnr_core.evidence.verdict import judge
-from gnr_core.outcomes.performance import accuracy_metric
+from gnr_core.outcomes.classes import accuracy_metric
 from gnr_core.result import Result
 
 
@@ -23,7 +23,11 @@ def migrate_result(saved: dict[str, Any]) -> Result:
     saved["settings"] = migrate_settings(saved["settings"], Settings)
     for estimate in filter(None, (saved["held_out"], saved["not_held_out"])):
         figures = estimate["balanced_accuracy"], estimate["interval"], len(estimate["classes"])
-        estimate["metric"] = msgspec.to_builtins(accuracy_metric(*figures))
+        estimate |= {"outcome": "classes", "metric": msgspec.to_builtins(accuracy_metric(*figures))}
+    n_classes = len(saved["cohort"]["classes"])
+    for each in (*saved["baselines"], *(saved["size_curve"] or {"points": ()})["points"]):
+        metric = accuracy_metric(each["balanced_accuracy"], each["interval"], n_classes)
+        each["metric"] = msgspec.to_builtins(metric)
     result = msgspec.convert(saved, Result, str_keys=True)
     level, text = result.verdict_level, result.verdict
     if result.stopped and result.held_out:

@@ -112,7 +112,7 @@ class SavedRun:
         self._change_card(
             state="unfinished" if result.stopped else "finished",
             panel=result.panel,
-            balanced_accuracy=result.held_out.balanced_accuracy if result.held_out else None,
+            balanced_accuracy=result.held_out.metric.value if result.held_out else None,
             verdict_level=result.verdict_level,
         )
 

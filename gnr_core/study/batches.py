@@ -1,6 +1,7 @@
 """What else goes with the outcome: batches, which could pass for it, and other columns."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.phrases import listed, quoted
 from gnr_core.reading import vocabulary as words
 from gnr_core.study.findings import Finding
@@ -98,24 +99,28 @@ def _is_batch(column: SheetColumn, tie: Association, similarity: Similarity) -> 
 
 
 def check_sheet(
-    data: Dataset, training: Training, similarity: Similarity, batch: str | None, skip: str | None
+    data: Dataset,
+    training: Training,
+    similarity: Similarity,
+    batch: str | None,
+    skip: Container[str | None],
 ) -> SheetCheck:
     """`batch` names the only batch column, "" none, and None leaves it to the values."""
     declared = find_column(data, batch, "batch") if batch else None
-    batches, others = list[tuple[Association, SheetColumn]](), list[str]()
+    batches, others = list[tuple[Association, SheetColumn]](), dict[str, Association]()
     for name, cells in data.sheet.items():
         column = SheetColumn.of(name, [cells[row] for row in training.rows])
         known = column.known | (name == declared)
         names_samples = column.order is None and len(column.levels) > known.sum() * 0.6
-        if name != declared and (name == skip or names_samples or len(column.levels) < 2):
+        if name != declared and (name in skip or names_samples or len(column.levels) < 2):
             continue
         tie = association(column.contrasts(known), training.targets[known])
         # A column that is filled in for one outcome only says nothing of the other's processing.
         complete = known.mean() >= 0.8
         if name == declared or (batch is None and complete and _is_batch(column, tie, similarity)):
             batches.append((tie, column))
-        elif tie.p < _SIGNIFICANT / len(data.sheet) ** 0.5:
-            others.append(name)
+        elif tie.p < _SIGNIFICANT / len(data.sheet) ** 0.5 and tie.strength < 0.999:
+            others[name] = tie
 
     batches.sort(key=lambda each: each[0].p)
     # With very few samples, even batches that give the outcome away cannot reach significance.
@@ -130,7 +135,11 @@ def check_sheet(
         for column in tied
     ]
     grouping = next((c for _, c in batches if c.order is None or c.name == declared), None)
-    findings = _findings([each.name for _, each in batches], [each.name for each in tied], others)
+    findings = _findings(
+        [each.name for _, each in batches],
+        [each.name for each in tied],
+        sorted(others, key=lambda name: others[name].p),
+    )
     return SheetCheck(_batches(grouping) if grouping else None, suspects, findings)
 
 
@@ -160,7 +169,7 @@ def _findings(batches: list[str], tied: list[str], others: list[str]) -> list[Fi
                 topic="covariates",
                 text=f"The outcome also goes with {listed(others)}.",
                 action="Taken to describe the patients, not how their samples were processed.",
-                option="batch",
+                option="covariates",
                 names=tuple(others),
             )
         )

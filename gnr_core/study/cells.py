@@ -10,7 +10,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.phrases import counted, first_few, quoted
 from gnr_core.study.findings import Finding
-from gnr_core.study.summaries import bulk, extent, quantile, ranks, subsample
+from gnr_core.study.summaries import extent, quantile, ranks, subsample
 
 LAST_CYCLE = 40
 _NINES = (99, 999, 9999, 99999, 999999)

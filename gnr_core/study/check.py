@@ -10,8 +10,9 @@ from gnr_core.arrays import Bools
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import match_genes
-from gnr_core.data.training import Scale, Training
 from gnr_core.errors import InputError
+from gnr_core.outcomes.record import OutcomeRecord
+from gnr_core.outcomes.training import Scale, Training
 from gnr_core.phrases import counted, listed
 from gnr_core.study.assay import settle_assay
 from gnr_core.study.batches import Batches, Suspect, check_sheet
@@ -19,11 +20,11 @@ from gnr_core.study.cells import Cleaning, find_cleaning, without_wild_cells
 from gnr_core.study.columns import find_genes_among_columns
 from gnr_core.study.findings import TOPICS, Finding
 from gnr_core.study.levels import check_levels
+from gnr_core.study.outcome import describe_outcome, settle_outcome, with_covariates
 from gnr_core.study.patients import Patients, find_patients
 from gnr_core.study.samples import failed_samples, stray_normal_tissue
 from gnr_core.study.similarity import Similarity
 from gnr_core.study.summaries import evenly
-from gnr_core.study.survival import refuse_censored_classes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +42,7 @@ class Study:
 
     data: Dataset
     training: Training
+    outcome: OutcomeRecord
     cleaning: Cleaning
     patients: Patients
     batches: Batches | None
@@ -55,8 +57,7 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
     are taken at face value.
     """
     settings = settings or Settings()
-    training = Training.of(data, settings.classes)
-    refuse_censored_classes(data)
+    training, outcome, outcome_columns, findings = settle_outcome(data, settings)
     assay, on_assay = settle_assay(data, ask=ask)
     cleaning, on_cells = find_cleaning(data.values, assay, settings.clean_cells)
     scale = Scale(assay, floor=cleaning.floor)
@@ -84,16 +85,19 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
         data, settings.groups, training.rows, similarity if settings.replicates else None
     )
     levels = check_levels(training, scale, settings)
-    sheet = check_sheet(data, training, similarity, settings.batch, patients.column)
+    training, on_covariates = with_covariates(training, data, settings.covariates, outcome_columns)
+    settled = {patients.column, *outcome_columns, *(each.name for each in training.covariates)}
+    sheet = check_sheet(data, training, similarity, settings.batch, settled)
     if levels.uncorrected is not None:
         sheet.suspects.append(Suspect("the samples' overall level", levels.uncorrected, True))
-    findings = [on_assay, patients.finding(), *levels.findings, *sheet.findings]
-    findings += on_columns + on_samples + on_cells
+    findings += [on_assay, patients.finding(), *levels.findings, *on_covariates, *sheet.findings]
+    findings += on_columns + on_samples + on_cells + describe_outcome(outcome, training.outcome)
     return Study(
         data=data,
         training=replace(
             training, patients=patients.codes, scale=levels.scale, set_aside=~is_gene | levels.faint
         ),
+        outcome=outcome,
         cleaning=cleaning,
         patients=patients,
         batches=sheet.batches,
@@ -141,6 +145,7 @@ def _without_unfit_samples(
                     names=unfit,
                 )
             )
-    training = training.take(np.flatnonzero(fit))
-    training.require_class_size(1, "with any signal")
+    if not fit.all():
+        training = training.take(np.flatnonzero(fit))
+        training.require_learnable()
     return training, findings

@@ -11,8 +11,8 @@ import numpy as np
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.gene_names import without_copy_number
 from gnr_core.data.gene_table import official_symbols
-from gnr_core.data.training import Training
 from gnr_core.errors import AmbiguityError
+from gnr_core.outcomes.training import Training
 from gnr_core.phrases import counted, listed
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding
@@ -55,8 +55,19 @@ def outcome_copies(training: Training) -> Bools:
         values = training.read(genes=np.array([column]))[:, 0]
         _, sizes = np.unique(values[values == values], return_counts=True)
         copies[column] = len(sizes) <= len(strata) + 1 and sizes.sum() - sizes.max() >= least
+    copies |= _follow_exactly(training)
     # Where many columns look so, the genes themselves are calls, such as present and absent.
-    return copies & (copies.sum() <= _MOST_STRANGERS)
+    return np.asarray(copies & (copies.sum() <= _MOST_STRANGERS))
+
+
+def _follow_exactly(training: Training) -> Bools:
+    """Columns that put some samples in the very order of their times or measurements."""
+    numbers = training.outcome.numbers
+    samples = evenly(np.unique(numbers, return_index=True)[1], 30)
+    if len(samples) < 15 or training.outcome.kind == "classes":
+        return np.zeros(len(training.genes), bool)
+    steps = np.sign(np.diff(training.read(samples), axis=0))
+    return np.asarray(np.abs(steps.sum(axis=0)) == len(steps))
 
 
 def _odd_names(genes: Sequence[str]) -> tuple[Bools, Bools | None]:
@@ -101,7 +112,7 @@ def _unlike_genes(values: Floats, unofficial: Bools, logged: bool) -> Bools:
         odd |= far > len(values) / 10
     genes = subsample(values[:, ~unofficial])
     if not _decimals(genes).any():
-        return odd | np.any(values % 1 > 0, axis=0)
+        return np.asarray(odd | np.any(values % 1 > 0, axis=0))
     # Rounding to significant digits leaves large values fewer decimals, so compare like with like.
     own, levels = values[:, unofficial], np.abs(quantile(genes, 0.5))
     order = np.argsort(levels)
@@ -145,7 +156,7 @@ def strangers(training: Training, exempt: Bools, logged: bool, *, ask: bool) -> 
             names,
             "ignore",
         )
-    return foreign
+    return np.asarray(foreign)
 
 
 def _tells_outcome(training: Training, column: int) -> bool:

@@ -5,9 +5,10 @@ from typing import Literal
 import msgspec
 
 Topic = Literal[
-    "assay", "level", "patients", "batches", "covariates", "columns", "samples", "cells"
+    "outcome", "assay", "level", "patients", "batches", "covariates", "columns", "samples", "cells"
 ]
 TOPICS: dict[Topic, str] = {
+    "outcome": "Outcome",
     "assay": "Assay",
     "level": "Depth and level",
     "patients": "Patients",

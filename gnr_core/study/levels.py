@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
+from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.config.settings import Settings
-from gnr_core.data.training import Scale, Training, slices
+from gnr_core.outcomes.training import Scale, Training
 from gnr_core.phrases import counted
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding

@@ -9,12 +9,12 @@ import numpy as np
 from gnr_core.arrays import Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import without_copy_number
+from gnr_core.outcomes.classes import LEAST_PATIENTS
 from gnr_core.study.batches import is_technical
 from gnr_core.study.findings import Finding
 from gnr_core.study.sheet import SheetColumn, find_column
 from gnr_core.study.similarity import Similarity
 
-LEAST_PATIENTS = 3  # Of each class: one to hold out and two to learn from.
 _LARGEST_SUBJECT = 24  # Samples, on average.
 _HEADING = re.compile(
     r"(bcr_|_)?(patient|subject|donor|individual|participant|animal)"

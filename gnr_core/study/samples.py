@@ -20,7 +20,7 @@ def failed_samples(values: Floats, strata: Ints, *, logged: bool, floor: float |
     values : (n_samples, n_genes)
         Cleaned, of some of the genes.
     """
-    failed: Bools = np.isnan(values).all(axis=1)
+    failed = np.asarray(np.isnan(values).all(axis=1))
     if values.shape[1] < LEAST_GENES:
         return failed
     lowest = floor if floor is not None else -np.inf if logged else 0

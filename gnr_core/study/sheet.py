@@ -9,6 +9,7 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.class_names import class_key
+from gnr_core.data.covariates import as_number
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.phrases import listed
@@ -34,14 +35,6 @@ def find_column(data: Dataset, name: str, option: str) -> str:
     raise InputError(
         f"The samples of {data.source} have no column named '{name}'. {remedy}", option
     )
-
-
-def as_number(cell: str) -> float:
-    try:
-        number = float(cell.replace(",", "."))
-    except ValueError:
-        return np.nan
-    return number if np.isfinite(number) else np.nan
 
 
 @dataclass(frozen=True, eq=False)

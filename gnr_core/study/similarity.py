@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.summaries import evenly, indicators
 

@@ -6,9 +6,9 @@ import streamlit as st
 
 from gnr_core.analysis import HELD_OUT
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import Training
 from gnr_core.errors import InputError
 from gnr_core.execution.background import Job
+from gnr_core.outcomes.training import Training
 from gnr_core.result import Result
 from gnr_ui.server.session import current_job, run_in_tab
 from gnr_ui.server.visitors import Visitor

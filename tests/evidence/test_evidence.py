@@ -18,7 +18,6 @@ from gnr_core.evidence.permutation import shuffle_classes
 from gnr_core.evidence.stability import stability_index
 from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
-from gnr_core.outcomes.performance import measure
 from tests.synthetic import planted, quick
 from tests.test_analysis import untimed
 

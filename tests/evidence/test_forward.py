@@ -13,13 +13,13 @@ from sklearn.metrics import recall_score
 
 from gnr_core import Settings, analyse
 from gnr_core.analysis import Analysis
-from gnr_core.data.training import Training
 from gnr_core.evidence import permutation
 from gnr_core.evidence.forward_accuracy import ForwardAccuracy
 from gnr_core.evidence.held_out import Validation
 from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from gnr_core.models.classifiers import Discriminant
+from gnr_core.outcomes.training import Training
 from gnr_core.search.fitness.separation import Separation
 from gnr_core.search.forward import select_forward
 from gnr_core.storage.journal import Journal

@@ -10,8 +10,8 @@ from sklearn.metrics import balanced_accuracy_score
 from gnr_core import InputError, analyse
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.data.folds import assign_folds
-from gnr_core.data.training import Training
-from gnr_core.outcomes.performance import wilson
+from gnr_core.outcomes.intervals import wilson
+from gnr_core.outcomes.training import Training
 from gnr_core.search.discovery import discover
 from gnr_core.study.patients import find_patients
 from tests.synthetic import planted, quick

@@ -16,8 +16,8 @@ from gnr_core.evidence.confounding import Confounder
 from gnr_core.evidence.verdict import judge, more_patients, weigh
 from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
+from gnr_core.outcomes.intervals import auc_interval, wilson
 from gnr_core.outcomes.metric import Metric
-from gnr_core.outcomes.performance import auc_interval, wilson
 from tests.reports.cases import result_of
 from tests.synthetic import planted, quick
 

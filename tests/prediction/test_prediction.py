@@ -13,8 +13,8 @@ from gnr_core import (
     read_samples,
     save_model,
 )
+from gnr_core.data.class_names import find_class
 from gnr_core.data.gene_names import locate_genes
-from gnr_core.data.training import find_class
 from gnr_core.prediction import model_json
 from gnr_core.preprocessing import transforms
 from gnr_core.reading import ReadOptions, Upload, read
@@ -28,7 +28,7 @@ def test_a_call_depends_on_neither_gene_order_nor_company(models, kind, tmp_path
     model, new = load_model(tmp_path / "model.json"), cohort(2, kind=kind)
     assert model == models[kind]
     together = predict(model, new)
-    assert together.probabilities == pytest.approx(model.probabilities(new.values))
+    assert together.probabilities == pytest.approx(model.predictions(new.values))
     assert together.validation.balanced_accuracy > 0.9
     assert not together.off_scale.any() and not together.in_training.any()
     alone = predict(model, only(new, new.genes[::-1]).take([7]))
@@ -274,7 +274,7 @@ def test_a_repeated_gene_is_the_right_copy_or_refused(copy):
     upload = Upload("old.csv", training.assign(group=old.y).to_csv(index_label="sample").encode())
     model = fit(read(upload).dataset, size=2)
     assert set(model.genes) == {"G0", copy} and model.profile.repeated == (copy,)
-    right = model.probabilities(table.to_numpy())
+    right = model.predictions(table.to_numpy())
     same = from_csv(model, table)
     assert predict(model, same).probabilities == pytest.approx(right)
     for wrong in (table.iloc[:, ::-1], table.iloc[:, [50, *range(60)]]):
@@ -294,7 +294,7 @@ def test_a_second_copy_in_the_new_file_is_refused_only_of_a_measured_gene(model)
         predict(model, from_csv(model, new.X[[model.genes[0], *new.genes]]))
     other = next(gene for gene in new.genes if gene not in model.genes)
     found = predict(model, from_csv(model, new.X[[other, *new.genes]]))
-    assert found.probabilities == pytest.approx(model.probabilities(new.values))
+    assert found.probabilities == pytest.approx(model.predictions(new.values))
 
 
 def test_gaps_in_the_library_cost_that_sample_its_call_in_any_company(models):
@@ -303,7 +303,7 @@ def test_gaps_in_the_library_cost_that_sample_its_call_in_any_company(models):
     found = predict(model, new)
     assert set(found.flags[:30]) == {"no call: library size incomplete"}
     assert not any(found.calls[:30]) and not found.off_scale.any()
-    assert found.probabilities[30:] == pytest.approx(model.probabilities(whole.values[30:]))
+    assert found.probabilities[30:] == pytest.approx(model.predictions(whole.values[30:]))
     with pytest.raises(InputError, match=r"library size.*has values for 30\d of them"):
         predict(model, new.take([0]))
 

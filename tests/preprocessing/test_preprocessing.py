@@ -9,7 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
 from gnr_core import InputError
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, choose_transform
 from tests.synthetic import planted
 

@@ -15,7 +15,7 @@ from sklearn.metrics import mutual_info_score
 
 from gnr_core.config.catalogue import CHOICES
 from gnr_core.data import training
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.filters import FILTERS, best_genes
 from gnr_core.search.filters.usable import UsableGenes

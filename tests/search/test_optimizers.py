@@ -7,7 +7,7 @@ import pytest
 
 from gnr_core import InputError, Settings, analyse, read_dataset
 from gnr_core.config.catalogue import ALGORITHMS, CHOICES
-from gnr_core.data.training import Training
+from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.fitness import LEAVE_ONE_OUT
 from gnr_core.search.fitness.evaluator import Evaluator

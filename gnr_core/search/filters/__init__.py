@@ -8,6 +8,7 @@ from gnr_core.arrays import Floats, Ints
 from gnr_core.search.filters.anova import anova
 from gnr_core.search.filters.mrmr import mrmr
 from gnr_core.search.filters.relief import relief, relieff
+from gnr_core.search.filters.score import score_test
 from gnr_core.search.filters.univariate import f_score, information_gain
 from gnr_core.search.filters.usable import UsableGenes
 
@@ -25,14 +26,20 @@ FILTERS: dict[str, Filter] = {
     "relief": relief,
     "relieff": relieff,
     "mrmr": mrmr,
+    "score": score_test,
     "none": _gene_by_gene(lambda scores, _: np.zeros(scores.shape[1])),
 }
 
 
 def best_genes(genes: UsableGenes, name: str, count: int) -> Ints:
     """The columns that pass a filter, best first, ties to the earlier. All pass "none"."""
-    ranks = -FILTERS[name](genes, count)
-    count = len(ranks) if name == "none" else count
+    merits = FILTERS[name](genes, count)
+    return genes.columns[highest(merits, len(merits) if name == "none" else count)]
+
+
+def highest(merits: Floats, count: int) -> Ints:
+    """Positions, best first, ties to the earlier."""
+    ranks = -merits
     cutoff = np.partition(ranks, count)[count] if count < len(ranks) else np.inf
     leading = np.flatnonzero(~(ranks > cutoff))
-    return genes.columns[leading[np.argsort(ranks[leading], kind="stable")[:count]]]
+    return leading[np.argsort(ranks[leading], kind="stable")[:count]]

@@ -11,9 +11,9 @@ import numpy as np
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.catalogue import SOFTNESS
-from gnr_core.kernels.compiling import kernel, loose_kernel
+from gnr_core.kernels.compiling import kernel
 from gnr_core.models.moments import VARIANCE_FLOOR, Moments
-from gnr_core.search.fitness.scorer import checked
+from gnr_core.search.fitness.quadratic import Quadratic
 
 FACTOR_TRUST = 0.3  # Of the covariance that shrinkage takes from the leading factor, this returns.
 POOLED_SAMPLES = 4  # A class's own variance is blended with this many samples' worth of the pooled.
@@ -30,40 +30,6 @@ def overlaps_at(distances: Floats) -> Floats:
             overlaps[row] += math.erfc(math.sqrt(distances[row, pair] / 2) / SOFTNESS)
     overlaps /= 2 * distances.shape[1]
     return overlaps
-
-
-@loose_kernel
-def _distances(loadings: Floats, variances: Floats, gaps: Floats, panels: Ints) -> Floats:
-    """Cholesky row by row, keeping the rows of the genes that a panel shares with the last."""
-    size, n_pairs = panels.shape[1], gaps.shape[1]
-    factor, whitened = np.zeros((size, size)), np.zeros((size, n_pairs))
-    distances = np.zeros((size + 1, n_pairs))
-    reached = np.empty((len(panels), n_pairs))
-    for index in range(len(panels)):
-        shared = 0
-        while index and shared < size and panels[index, shared] == panels[index - 1, shared]:
-            shared += 1
-        for row in range(shared, size):
-            gene = panels[index, row]
-            rest = variances[gene]
-            for column in range(row):
-                entry, other = 0.0, panels[index, column]
-                for sample in range(loadings.shape[1]):
-                    entry += loadings[gene, sample] * loadings[other, sample]
-                for earlier in range(column):
-                    entry -= factor[row, earlier] * factor[column, earlier]
-                factor[row, column] = entry * factor[column, column]
-                rest -= factor[row, column] ** 2
-            factor[row, row] = 1 / math.sqrt(rest)
-            for pair in range(n_pairs):
-                gap = gaps[gene, pair]
-                for earlier in range(row):
-                    gap -= factor[row, earlier] * whitened[earlier, pair]
-                whitened[row, pair] = gap * factor[row, row]
-                distances[row + 1, pair] = distances[row, pair] + whitened[row, pair] ** 2
-        for pair in range(n_pairs):
-            reached[index, pair] = distances[size, pair]
-    return reached
 
 
 def _leading_factor(residuals: Floats) -> Floats:
@@ -100,7 +66,7 @@ def expected_gaps(
     return np.ascontiguousarray(gaps.T)
 
 
-class Separation:
+class Separation(Quadratic):
     """Scores panels by the mean overlap of all pairs of classes, from 0 to 0.5.
 
     Parameters
@@ -111,8 +77,6 @@ class Separation:
         The standard deviations that the z-scores were divided by. None treats all genes alike.
     """
 
-    worth_caching = False
-
     def __init__(self, X: Floats, y: Ints, spreads: Floats | None = None) -> None:
         self.n_genes = X.shape[1]
         moments = Moments.of(X, y)
@@ -120,16 +84,12 @@ class Separation:
         factor = _leading_factor(moments.residuals) * math.sqrt(FACTOR_TRUST * (1 - moments.trust))
         # The inner product of two genes' loadings is their covariance.
         loadings = np.vstack([math.sqrt(moments.trust) * moments.residuals, factor])
-        self._loadings = np.ascontiguousarray(loadings.T)
+        self.loadings = np.ascontiguousarray(loadings.T)
         counts = np.bincount(y)[:, None]
         squares = np.eye(len(counts))[y].T @ np.square(moments.residuals) * (len(y) - len(counts))
         self.variances = moments.variances
         self.gaps = expected_gaps(moments.means, squares, self.variances, counts, spreads)
 
-    def __call__(self, panels: Ints, cutoff: float = np.inf, racing: bool = False) -> Floats:
-        panels = checked(panels, self)
-        return overlaps_at(_distances(self._loadings, self.variances, self.gaps, panels))
-
-    def covariances(self, gene: int) -> Floats:
-        """With every other gene."""
-        return np.asarray(self._loadings @ self._loadings[gene])
+    @staticmethod
+    def loss(distances: Floats) -> Floats:
+        return overlaps_at(distances)

@@ -8,7 +8,7 @@ import streamlit as st
 from gnr_core.config.catalogue import CHOICES
 from gnr_core.config.settings import split_genes
 from gnr_core.data.dataset import Dataset
-from gnr_core.outcomes.positive_class import positive_class
+from gnr_core.study.positive_class import positive_class
 from gnr_ui.server.session import remembered, remembered_several
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.widgets.controls import words_for

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from gnr_core.data.class_names import find_class
 from gnr_core.data.dataset import Dataset
-from gnr_core.data.training import find_class
 from gnr_core.errors import InputError
 
 

@@ -1,40 +1,18 @@
 """The samples that a discovery may learn from."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from gnr_core.arrays import Bools, Floats, Ints
-from gnr_core.data.class_names import class_key
+from gnr_core.arrays import Bools, Floats, Ints, slices
+from gnr_core.data.class_names import find_class
+from gnr_core.data.covariates import Covariate
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
-from gnr_core.phrases import first_few
-
-_BLOCK_VALUES = 1 << 17
-
-
-def slices(count: int, other_side: int, least: int = 1) -> Iterator[slice]:
-    """Cut one side of a matrix into blocks that stay in the processor's cache."""
-    length = max(least, _BLOCK_VALUES // other_side)
-    return (slice(start, start + length) for start in range(0, count, length))
-
-
-def class_among(name: str, classes: Collection[str]) -> str | None:
-    """The class of exactly this name, or else the first that differs only in spelling."""
-    if name in classes:
-        return name
-    key = class_key(name)
-    return next((known for known in classes if class_key(known) == key), None)
-
-
-def find_class(name: str, data: Dataset) -> str:
-    """A class as the data spells it."""
-    if (known := class_among(name, data.classes)) is not None:
-        return known
-    choices = ", ".join(list(data.classes)[:20])
-    raise InputError(f"{data.source} has no class named '{name}'. Choose from: {choices}.")
+from gnr_core.outcomes import AnyOutcome, Classes
 
 
 class Scale(NamedTuple):
@@ -62,29 +40,30 @@ class Scale(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """Some rows of a matrix with their classes. Folds share the matrix instead of copying it.
+    """Some rows of a matrix with their outcome. Folds share the matrix instead of copying it.
 
     Attributes
     ----------
     rows : (n_samples,)
         The rows of the matrix that belong to this set. No method gives out anything of the others.
-    y : (n_samples,)
-        Each sample's position in `classes`.
     patients : (n_samples,)
         Samples with the same number stay on one side of every split.
     scale, set_aside
         From the study check: what the values are, and which columns may not enter a panel.
+    covariates, known : (n_samples, n_terms)
+        What the panel must add to, and its terms with their gaps.
     """
 
     _matrix: Floats
     rows: Ints
-    y: Ints
+    outcome: AnyOutcome
     genes: Sequence[str]
-    classes: tuple[str, ...]
     source: str
     patients: Ints
     scale: Scale | None = None
     set_aside: Bools | None = None
+    covariates: tuple[Covariate, ...] = ()
+    known: Floats | None = None
     _measured: dict[Callable[[Floats], Floats], Floats] = field(default_factory=dict)
 
     @classmethod
@@ -113,7 +92,15 @@ class Training:
             (row, codes[name]) for row, name in enumerate(data.labels) if name and name in codes
         ]
         rows, y = np.array(labelled, dtype=np.int64).T.copy()
-        return cls(data.values, rows, y, data.genes, classes, data.source, rows)
+        return cls(data.values, rows, Classes(y, classes), data.genes, data.source, rows)
+
+    @classmethod
+    def unlabelled(cls, data: Dataset, scale: Scale | None = None) -> "Training":
+        """All samples as one class, for the steps that are blind to the outcome."""
+        rows = np.arange(data.n_samples)
+        return cls(
+            data.values, rows, Classes(0 * rows, ("",)), data.genes, data.source, rows, scale
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -122,10 +109,15 @@ class Training:
     def is_gene(self) -> Bools:
         return np.ones(len(self.genes), bool) if self.set_aside is None else ~self.set_aside
 
-    @property
+    @cached_property
+    def y(self) -> Ints:
+        """Each sample's class, or for another outcome its stratum."""
+        return self.outcome.strata
+
+    @cached_property
     def targets(self) -> Floats:
         """The outcome as columns of numbers, to test what goes with it."""
-        return np.eye(len(self.classes))[self.y]
+        return self.outcome.residuals()
 
     def read(
         self, samples: slice | Ints = slice(None), genes: slice | Ints = slice(None)
@@ -166,20 +158,13 @@ class Training:
 
     def take(self, samples: Ints) -> "Training":
         return replace(
-            self, rows=self.rows[samples], y=self.y[samples], patients=self.patients[samples]
+            self,
+            rows=self.rows[samples],
+            outcome=self.outcome.take(samples),
+            patients=self.patients[samples],
+            known=None if self.known is None else self.known[samples],
         )
 
-    def require_class_size(self, least: int, purpose: str) -> None:
-        """Refuse classes with fewer than `least` samples, by name."""
-        counts = np.bincount(self.y, minlength=len(self.classes))
-        small = [
-            f"'{name}' has {n}" for name, n in zip(self.classes, counts, strict=True) if n < least
-        ]
-        if small:
-            listed = first_few(small, 5)
-            raise InputError(
-                f"In {self.source}, each class needs at least {least} samples {purpose}, but "
-                f"{listed}. Add samples, or leave such a class out or merge it with another.",
-                "classes",
-                "rename_classes",
-            )
+    def require_learnable(self, *, validated: bool = False) -> None:
+        if lack := self.outcome.shortfall(self.patients, validated=validated):
+            raise InputError(f"In {self.source}, {lack.problem}", *lack.options)
