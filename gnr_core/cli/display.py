@@ -53,7 +53,7 @@ def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
         yield "On the same folds:"
     for baseline in result.baselines:
         caveat = f" (not held out: the genes {baseline.doubt})" if baseline.doubt else ""
-        yield f"  {baseline.title}: {baseline.balanced_accuracy:.1%}{caveat}"
+        yield f"  {baseline.title}: {baseline.metric.text(fine=True)}{caveat}"
     if result.stability:
         yield f"Stability of the panel across folds: {result.stability.index:z.2f} (1 is identical)"
     if size := suggested_size(result):

@@ -191,8 +191,8 @@ def stability_figure(shares: Sequence[tuple[str, float, bool]]) -> go.Figure:
 
 def size_figure(curve: SizeCurve, chance: float) -> go.Figure:
     sizes = [point.size for point in curve.points]
-    accuracy = [point.balanced_accuracy for point in curve.points]
-    low, high = np.transpose([point.interval for point in curve.points])
+    accuracy = [point.metric.value for point in curve.points]
+    low, high = np.transpose([point.metric.interval for point in curve.points])
     traces = [
         go.Scatter(
             x=sizes + sizes[::-1],

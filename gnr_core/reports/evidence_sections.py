@@ -133,20 +133,20 @@ def _baselines(result: Result, ours: HeldOut) -> Section:
         title: str, of: HeldOut | Baseline, colour: str, doubt: object
     ) -> figures.Estimate:
         marker = {"color": colour, "symbol": "circle-open" if doubt else "circle"}
-        return figures.Estimate(name(title, doubt), of.balanced_accuracy, of.interval, marker)
+        return figures.Estimate(name(title, doubt), of.metric.value, of.metric.interval, marker)
 
     estimates = [estimate("This search", ours, ACCENT, result.not_held_out)]
     estimates += [estimate(each.title, each, NEUTRAL, each.doubt) for each in result.baselines]
     size = sum(len(fold.panel) for fold in ours.folds) / len(ours.folds)
     rows = [(estimates[0].name, f"{size:.0f}", with_span(*estimates[0][1:3], 1), "")]
     for each in result.baselines:
-        accuracy = with_span(each.balanced_accuracy, each.interval, 1)
+        accuracy = with_span(each.metric.value, each.metric.interval, 1)
         low, high = (100 * end for end in each.lead_interval)
         rows.append(
             (
                 name(each.title, each.doubt),
                 f"{each.n_genes:,}" if each.n_genes else "",
-                accuracy if each.n_genes else f"{each.balanced_accuracy:.1%}",
+                accuracy if each.n_genes else f"{each.metric.value:.1%}",
                 f"{100 * each.lead:+.1f} ({low:+.1f} to {high:+.1f})",
             )
         )
@@ -170,9 +170,9 @@ def _unranked(result: Result, ours: HeldOut) -> str:
     if result.not_held_out:
         return "This run cannot say, because its figures are not held out."
     if better := [
-        f"{_lower(each.title)} ({each.balanced_accuracy:.0%})"
+        f"{_lower(each.title)} ({each.metric.value:.0%})"
         for each in result.baselines
-        if not each.doubt and each.lead_interval[0] > 0 and each.interval[0] > ours.chance
+        if not each.doubt and each.lead_interval[0] > 0 and each.metric.interval[0] > ours.chance
     ]:
         return f"Perhaps: {in_words(better)} did clearly better than this search."
     return "This run cannot say, because the search itself is not shown to beat guessing."

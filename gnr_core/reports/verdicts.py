@@ -32,6 +32,9 @@ LOOKS: dict[Level, Look] = {
     "no-signal": Look(
         "No signal", "red", "cancel", "With no evidence of signal, this may be chance."
     ),
+    "no-gain": Look(
+        "No gain", "red", "cancel", "The genes are not shown to add to what is already known."
+    ),
     "confounded": Look(
         "Confounded", "orange", "warning", "This may reflect an artefact and not the biology."
     ),
