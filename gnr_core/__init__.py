@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gnr_core.config.settings import Settings
     from gnr_core.data.dataset import Dataset
     from gnr_core.errors import InputError
-    from gnr_core.estimators import PanelClassifier
+    from gnr_core.estimators import PanelClassifier, PanelRegressor, PanelSurvival
     from gnr_core.execution.api import analyse, compare
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
     from gnr_core.reading import read_dataset
@@ -25,6 +25,8 @@ __all__ = [
     "InputError",
     "Lineup",
     "PanelClassifier",
+    "PanelRegressor",
+    "PanelSurvival",
     "Prediction",
     "Result",
     "Settings",
@@ -47,6 +49,8 @@ _HOMES = {
     "InputError": "errors",
     "Lineup": "comparison",
     "PanelClassifier": "estimators",
+    "PanelRegressor": "estimators",
+    "PanelSurvival": "estimators",
     "Prediction": "prediction",
     "Result": "result",
     "Settings": "config.settings",

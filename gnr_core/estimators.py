@@ -1,15 +1,16 @@
-"""The whole discovery as a scikit-learn classifier."""
+"""The whole discovery as scikit-learn estimators."""
 
 import warnings
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import assert_all_finite, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -19,10 +20,11 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from gnr_core.arrays import Floats
+from gnr_core.arrays import Bools, Floats
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
+from gnr_core.outcomes.censored import concordance
 from gnr_core.prediction.measurements import on_training_scale
 from gnr_core.prediction.profile import with_profile
 from gnr_core.prediction.screening import Screening, screen
@@ -30,14 +32,16 @@ from gnr_core.search.discovery import discover
 from gnr_core.study import check_study
 
 _MOST_UNLIKE = 0.25  # A few in a hundred are unlike their class by chance, and so in most folds.
+_OF_THE_SHEET = {"classes", "groups", "batch", "time", "event", "event_value", "measurement"}
+_FOR_ANALYSE = _OF_THE_SHEET | {"covariates", "split", "gene_list"}
 
 
 class DoubtfulCallWarning(UserWarning):
     """Some rows fail the checks of `gnr_core.predict`. The message names them."""
 
 
-class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Find a small gene panel and classify with it.
+class PanelEstimator(BaseEstimator):  # type: ignore[misc]
+    """Find a small gene panel and predict with it.
 
     The study check, preprocessing and search all happen inside `fit`, so `cross_val_score` on this
     estimator is a nested estimate. New samples get the checks of `gnr_core.predict`: what that
@@ -63,7 +67,7 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     columns_ : ndarray
         The panel's column positions.
     search_score_ : float
-        Accuracy on the samples that chose the panel. It is no estimate for new samples.
+        The score on the samples that chose the panel. It is no estimate for new samples.
     findings_ : tuple of Finding
         What the study check saw and did.
     model_ : PanelModel
@@ -82,57 +86,30 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.options = options
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> "PanelClassifier":
-        """Discover on raw values, samples by genes. Samples whose label is missing are left out."""
+    def _begin(self, X: ArrayLike, y: ArrayLike) -> Dataset:
+        """The training samples, as yet without their outcome."""
         names = [str(name) for name in X.columns] if isinstance(X, pd.DataFrame) else []
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"Several columns of X are named '{repeated[0]}'. Make them unique.")
         values = self._values(X, reset=True)
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(values, labels)
-        rows = np.flatnonzero(~pd.isna(labels))
-        known = pd.Series(labels[rows]).infer_objects().to_numpy()  # None made them all objects.
-        if not len(known):
-            raise InputError("Input y contains NaN or None and nothing else. Give classes.")
-        assert_all_finite(known, input_name="y")
-        check_classification_targets(known)
-        self.classes_, codes = np.unique(known, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError("y holds one class or none, and a panel needs at least two.")
-
-        texts = np.full(len(values), None)
-        texts[rows] = np.array(list(map(str, self.classes_)), object)[codes]
+        check_consistent_length(values, y)
         self._genes = tuple(names or (f"x{i}" for i in range(values.shape[1])))
-        data = self._dataset(X, values, tuple(texts), f"X (n_features={len(self._genes)})")
-        settings = self._settings(data.n_genes)
+        source = "X (n_samples={}, n_features={})".format(*values.shape)
+        return self._dataset(X, values, source)
+
+    def _discover(self, data: Dataset, **outcome: str) -> Self:
+        settings = self._settings(data.n_genes, outcome)
         study = check_study(data, settings, ask=False)
-        found = discover(study.training, settings, [settings.seed])
+        found = discover(study.training, settings.for_outcome(study.outcome.kind), [settings.seed])
         self.model_, self.findings_ = with_profile(found.model, study), study.findings
-        # The model sorts its classes as text, in which 10 comes before 2.
-        self._order = np.array([found.model.classes.index(str(each)) for each in self.classes_])
         self.genes_ = list(found.model.genes)
         self.columns_ = np.array(found.model.columns)
         self.search_score_ = found.best.search_score
         return self
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Samples by `classes_`, from raw values with the columns that `fit` had.
-
-        A row that cannot be called gets the same probability for every class.
-        """
-        found = self._screen(X)
-        even = 1 / len(self.classes_)
-        return np.where(found.called[:, None], found.probabilities[:, self._order], even)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Each row's class. For a row that the warning says has no call, it is a guess."""
-        probabilities = self._screen(X).probabilities
-        return np.asarray(self.classes_[self._order.argsort()][self.model_.decide(probabilities)])
-
     def _screen(self, X: ArrayLike) -> Screening:
         check_is_fitted(self, "model_")
-        values = self._values(X, reset=False)
-        data = self._dataset(X, values, (None,) * len(values), "X")
+        data = self._dataset(X, self._values(X, reset=False), "X")
         found = screen(self.model_, data, on_training_scale(self.model_, data))
         many_unlike = [found.unlike] if found.unlike.rows.mean() > _MOST_UNLIKE else []
         for concern in (*found.withheld, found.shifted, *many_unlike):
@@ -140,19 +117,19 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 warnings.warn(concern.sentence(data.samples), DoubtfulCallWarning, stacklevel=3)
         return found
 
-    def _dataset(
-        self, X: ArrayLike, values: Floats, labels: tuple[str | None, ...], source: str
-    ) -> Dataset:
+    def _dataset(self, X: ArrayLike, values: Floats, source: str) -> Dataset:
+        labels = (None,) * len(values)
         rows = tuple(f"row{row}" for row in range(len(values)))
         if isinstance(X, pd.DataFrame) and (names := X.index.map(str)).is_unique:
             rows = tuple(names)
         return Dataset(values=values, samples=rows, genes=self._genes, labels=labels, source=source)
 
-    def _settings(self, n_columns: int) -> Settings:
+    def _settings(self, n_columns: int, outcome: Mapping[str, str]) -> Settings:
         seed = self.random_state
         changes = dict(self.options or {})
-        if unused := sorted(changes.keys() & {"classes", "groups", "batch", "split", "gene_list"}):
+        if unused := sorted(changes.keys() & _FOR_ANALYSE):
             raise InputError(f"The option '{unused[0]}' is for `analyse`; `fit` has no use for it.")
+        changes |= outcome
         if self.n_genes is not None:
             changes["size"] = self.n_genes
         changes["seed"] = (
@@ -172,4 +149,101 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
         return tags
+
+
+class PanelClassifier(ClassifierMixin, PanelEstimator):  # type: ignore[misc]
+    """A panel that tells classes apart. See `PanelEstimator` for parameters and attributes."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Discover on raw values, samples by genes. Samples whose label is missing are left out."""
+        labels = column_or_1d(y, warn=True)
+        data = self._begin(X, labels)
+        rows = np.flatnonzero(~pd.isna(labels))
+        known = pd.Series(labels[rows]).infer_objects().to_numpy()  # None made them all objects.
+        if not len(known):
+            raise InputError("Input y contains NaN or None and nothing else. Give classes.")
+        assert_all_finite(known, input_name="y")
+        check_classification_targets(known)
+        self.classes_, codes = np.unique(known, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError("y holds one class or none, and a panel needs at least two.")
+
+        texts = np.full(len(labels), None)
+        texts[rows] = np.array(list(map(str, self.classes_)), object)[codes]
+        self._discover(replace(data, labels=tuple(texts)))
+        # The model sorts its classes as text, in which 10 comes before 2.
+        self._order = np.array([self.model_.classes.index(str(each)) for each in self.classes_])
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Samples by `classes_`, from raw values with the columns that `fit` had.
+
+        A row that cannot be called gets the same probability for every class.
+        """
+        found = self._screen(X)
+        even = 1 / len(self.classes_)
+        return np.where(found.called[:, None], found.probabilities[:, self._order], even)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Each row's class. For a row that the warning says has no call, it is a guess."""
+        probabilities = self._screen(X).probabilities
+        return np.asarray(self.classes_[self._order.argsort()][self.model_.decide(probabilities)])
+
+
+class PanelRegressor(RegressorMixin, PanelEstimator):  # type: ignore[misc]
+    """A panel that predicts a measurement. See `PanelEstimator` for parameters and attributes."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Discover on raw values, samples by genes. Samples whose value is NaN are left out."""
+        numbers = column_or_1d(y, dtype=np.float64, warn=True)
+        assert_all_finite(numbers, allow_nan=True, input_name="y")
+        data = replace(self._begin(X, numbers), sheet={"y": _cells(numbers)})
+        return self._discover(data, measurement="y")
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Each row's value. For a row that the warning says has no call, it is a guess."""
+        return self._screen(X).probabilities[:, 0]
+
+
+class PanelSurvival(PanelEstimator):
+    """A panel that predicts a time to an event. See `PanelEstimator` for parameters and attributes.
+
+    `y` is a structured array as scikit-survival's: whether the event happened, and then the time,
+    under any field names.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Discover on raw values, samples by genes. Samples whose time is NaN are left out."""
+        event, time = _follow_up(y)
+        sheet = {"time": _cells(time), "event": tuple(np.where(event, "1", "0").tolist())}
+        data = replace(self._begin(X, time), sheet=sheet)
+        return self._discover(data, time="time", event="event", event_value="1")
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Each row's risk: higher is worse. For a row that has no call, it is a guess."""
+        return self._screen(X).probabilities[:, 0]
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """Harrell's C, over the rows whose time is known."""
+        event, time = _follow_up(y)
+        check_consistent_length(risks := self.predict(X), time)
+        known = ~np.isnan(time)
+        return concordance(time[known], event[known], risks[known])[0]
+
+
+def _follow_up(y: ArrayLike) -> tuple[Bools, Floats]:
+    table = np.asarray(y)
+    fields = [table[name] for name in table.dtype.names or ()]
+    if len(fields) != 2 or table.ndim != 1 or not np.isin(fields[0], (0, 1)).all():
+        raise InputError(
+            "y must be a structured array of two fields: whether the event happened (True or "
+            "False), and then the time. Build it with `numpy.rec.fromarrays([event, time])`."
+        )
+    return fields[0].astype(bool), fields[1].astype(float)
+
+
+def _cells(numbers: Floats) -> tuple[str, ...]:
+    """As a sheet has them: exactly, and so that no decimal point can pass for a thousands mark."""
+    return tuple("" if np.isnan(number) else f"{number:.16e}" for number in numbers.tolist())

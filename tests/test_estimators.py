@@ -6,16 +6,19 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sksurv.metrics import concordance_index_censored
 
-from gnr_core import InputError, PanelClassifier, Settings, analyse
+from gnr_core import InputError, PanelClassifier, PanelRegressor, PanelSurvival, Settings, analyse
 from gnr_core.estimators import DoubtfulCallWarning
-from tests.prediction.cohorts import cohort
+from tests.prediction.cohorts import cohort, prognostic
 from tests.synthetic import planted
 
 SMALL = {"runs": 1, "population": 20, "generations": 3}
 
 
-@parametrize_with_checks([PanelClassifier(), PanelClassifier(2, preset="gnr", options=SMALL)])
+@parametrize_with_checks(
+    [PanelClassifier(), PanelClassifier(2, preset="gnr", options=SMALL), PanelRegressor()]
+)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -111,3 +114,38 @@ def test_numbered_classes_keep_their_own_order():
     model = PanelClassifier(3, random_state=0).fit(data.values, y)
     assert np.array_equal(model.predict(data.values), y)
     assert np.array_equal(model.classes_[model.predict_proba(data.values).argmax(axis=1)], y)
+
+
+def outcomes_of(data):
+    time, event, dose = (np.array(data.sheet[name], float) for name in ("OS.months", "OS", "dose"))
+    return np.rec.fromarrays([event == 1, time], names="died,after"), dose
+
+
+def test_survival_and_measurements_find_the_panel_of_the_analysis():
+    data = prognostic(1)
+    y, dose = outcomes_of(data)
+    for kind, target, named in ((PanelSurvival, y, None), (PanelRegressor, dose, "dose")):
+        settings = Settings.from_preset(size=4, seed=7, validate=False, measurement=named)
+        model, result = kind(4, random_state=7).fit(data.X, target), analyse(data, settings, jobs=1)
+        assert model.genes_ == list(result.panel)
+        assert model.predict(data.X) == pytest.approx(result.model.calls(data.values))
+
+
+def test_the_survival_score_is_harrells_c_and_both_can_be_cross_validated():
+    data, fresh = prognostic(1), prognostic(2)
+    (y, dose), new = outcomes_of(data), outcomes_of(fresh)[0]
+    model = PanelSurvival(5, random_state=0).fit(data.X, y)
+    expected = concordance_index_censored(new.died, new.after, model.predict(fresh.X))[0]
+    assert model.score(fresh.X, new) == pytest.approx(expected)
+    assert cross_val_score(model, data.X, y, cv=3).mean() > 0.65
+    assert cross_val_score(PanelRegressor(random_state=0), data.X, dose, cv=3).mean() > 0.5
+
+
+def test_survival_needs_the_event_and_then_the_time():
+    data = prognostic(1)
+    y = outcomes_of(data)[0]
+    for wrong in (y.after, np.rec.fromarrays([y.after, y.died])):
+        with pytest.raises(InputError, match="structured array"):
+            PanelSurvival().fit(data.X, wrong)
+    y.died[:] = True
+    assert len(PanelSurvival(random_state=0).fit(data.X, y).genes_) == 5

@@ -22,6 +22,26 @@ def cohort(seed, n_samples=45, n_classes=3, kind="log"):
     return replace(data, values=values, samples=samples, source=f"lab{seed}.csv")
 
 
+def prognostic(seed, n_samples=120):
+    """Ten genes follow a risk, which with age and stage shortens survival, and sets a dose."""
+    data, rng = cohort(seed, n_samples), np.random.default_rng([seed, 1])
+    risk, age, stage = rng.normal(size=n_samples), *rng.integers([40, 0], [80, 3], (n_samples, 2)).T
+    values = data.values.copy()
+    values[:, :10] = 8 + 0.4 * (
+        risk[:, None] * (-1) ** np.arange(10) + rng.normal(size=(n_samples, 10))
+    )
+    death = rng.exponential(60 * np.exp(-1.2 * risk - 0.03 * (age - 60) - 0.5 * (stage - 1)))
+    end = rng.uniform(30, 150, n_samples)
+    sheet = {
+        "OS.months": np.minimum(death, end).round(2),
+        "OS": 1 * (death < end),
+        "dose": (50 + 10 * risk + rng.normal(0, 3, n_samples)).round(2),
+        "Age at entry": age,
+        "stage": np.array(["I", "II", "III"])[stage],
+    }
+    return replace(data, values=values, labels=(None,) * n_samples, sheet=sheet)
+
+
 def fit(data, preset="recommended", **changes):
     settings = quick(preset, **{"validate": False, "size": 5, "runs": 1} | changes)
     return analyse(data, settings, jobs=1).model
