@@ -9,7 +9,7 @@ and so is "No signal", which counts every cohort that a failed permutation test 
 
 import argparse
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -19,6 +19,7 @@ from benchmarks.measuring import print_header, print_row
 from gnr_core import Dataset, Settings, analyse
 from gnr_core.arrays import Floats, Ints
 from gnr_core.evidence.verdict import weigh
+from gnr_core.outcomes.classes import ClassPerformance
 
 N_FACTORS, N_FRESH = 10, 3000
 MEASURES = ("Accuracy", "AUC", "Sensitivity", "Specificity")
@@ -85,7 +86,7 @@ def trial(
         labels=tuple(map(str, y)),
     )
     result = analyse(data, settings, jobs=1)
-    assert (held_out := result.held_out)
+    held_out = cast(ClassPerformance, result.held_out)
     metric, last, codes = held_out.metric, held_out.classes[-1], np.unique(truth)
     probabilities, calls = result.model.predictions(fresh), result.model.calls(fresh)
     recalls = [np.mean(calls[truth == code] == code) for code in codes]

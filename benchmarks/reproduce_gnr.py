@@ -67,8 +67,8 @@ def held_out(files: dict[str, Dataset], seed: int) -> None:
         )
         result = analyse(data, settings, jobs=1)
         assert result.held_out
-        interval = "{:.1%} to {:.1%}".format(*result.held_out.interval)
-        estimate = f"{result.held_out.balanced_accuracy:.1%} ({interval})"
+        interval = "{:.1%} to {:.1%}".format(*result.held_out.metric.interval)
+        estimate = f"{result.held_out.metric.value:.1%} ({interval})"
         print_row(name, len(result.panel), f"{result.search_score:.1%}", estimate)
 
 

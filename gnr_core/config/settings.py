@@ -337,6 +337,8 @@ def _consequences(preset: Mapping[str, Any], changes: Mapping[str, Any]) -> dict
         moved["fitness"] = known.fitness
     if preset["classifier"] == preset["fitness"] and "fitness" in changes:
         moved["classifier"] = FITNESSES[asked["fitness"]].classifier
+    if any(changes.get(step) == REGRESSION[step] for step in ("fitness", "classifier")):
+        moved |= {step: REGRESSION[step] for step in ("fitness", "classifier")}
     final = asked | moved | dict(changes)
     if not _take_unscaled(final["fitness"], final["classifier"]):
         moved["standardise"] = True

@@ -11,7 +11,7 @@ from gnr_core.data.streams import Stream
 from gnr_core.evidence.held_out import Split, Validation
 from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.intervals import Interval
-from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.performance import Scored
 from gnr_core.search.candidates import allowed_genes, filter_candidates, preprocess
 from gnr_core.search.discovery import Fitter
 from gnr_core.search.filters import best_genes
@@ -30,7 +30,7 @@ TITLES = {
 }
 
 
-class Baseline(msgspec.Struct, frozen=True, kw_only=True):
+class Baseline(Scored, frozen=True, kw_only=True):
     """
     Attributes
     ----------
@@ -44,7 +44,6 @@ class Baseline(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     title: str
     n_genes: int
-    metric: Metric
     lead: float
     lead_interval: Interval
     doubt: str | None

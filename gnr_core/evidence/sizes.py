@@ -12,7 +12,7 @@ from gnr_core.data.streams import Stream
 from gnr_core.evidence.held_out import Split, Validation
 from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.metric import Metric
-from gnr_core.outcomes.performance import SizeCalls
+from gnr_core.outcomes.performance import Scored, SizeCalls
 from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
 from gnr_core.search.discovery import (
     Fitter,
@@ -25,9 +25,8 @@ from gnr_core.search.forward import forward_order, stands_in
 from gnr_core.tasks import Runner, Task, Watcher
 
 
-class SizePoint(msgspec.Struct, frozen=True, kw_only=True):
+class SizePoint(Scored, frozen=True, kw_only=True):
     size: int
-    metric: Metric
 
 
 class SizeCurve(msgspec.Struct, frozen=True, kw_only=True):

@@ -21,7 +21,7 @@ from gnr_core.outcomes.intervals import (
     independent_cases,
     wilson,
 )
-from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.metric import BALANCED_ACCURACY, Metric
 from gnr_core.outcomes.performance import Performance
 from gnr_core.outcomes.protocol import Coefficients, Comparison, Link, Shortfall
 from gnr_core.phrases import first_few, listed
@@ -83,7 +83,7 @@ class ClassPerformance(Performance, frozen=True, kw_only=True, tag="classes"):
 
 
 def accuracy_metric(accuracy: float, interval: Interval, n_classes: int) -> Metric:
-    return Metric("balanced accuracy", accuracy, interval, 1 / n_classes)
+    return Metric(BALANCED_ACCURACY, accuracy, interval, 1 / n_classes)
 
 
 def softmax(scores: Floats) -> Floats:

@@ -2,6 +2,8 @@
 
 import msgspec
 
+BALANCED_ACCURACY = "balanced accuracy"
+
 
 class Metric(msgspec.Struct, frozen=True, omit_defaults=True):
     """Higher is better, and 1 is perfect.

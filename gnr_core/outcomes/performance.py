@@ -4,7 +4,8 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Answers, Floats, Matrix
-from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.intervals import Interval
+from gnr_core.outcomes.metric import BALANCED_ACCURACY, Metric
 
 
 class SizeCalls(msgspec.Struct, frozen=True):
@@ -40,6 +41,19 @@ class Fold(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def answers(self) -> Answers:
         return np.array(self.by_size.calls[len(self.panel)])
+
+
+class Scored(msgspec.Struct, frozen=True, kw_only=True):
+    """Something with a held-out metric. For classes, result.json has that under its name too."""
+
+    metric: Metric
+    balanced_accuracy: float | None = None
+    interval: Interval | None = None
+
+    def __post_init__(self) -> None:
+        if self.metric.name == BALANCED_ACCURACY:
+            msgspec.structs.force_setattr(self, "balanced_accuracy", self.metric.value)
+        msgspec.structs.force_setattr(self, "interval", self.metric.interval)
 
 
 class Performance(msgspec.Struct, frozen=True, kw_only=True, tag_field="outcome"):

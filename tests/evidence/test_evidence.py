@@ -18,6 +18,7 @@ from gnr_core.evidence.permutation import shuffle_classes
 from gnr_core.evidence.stability import stability_index
 from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
+from gnr_core.outcomes import Classes
 from tests.synthetic import planted, quick
 from tests.test_analysis import untimed
 
@@ -45,6 +46,10 @@ def test_metrics_equal_scikit_learns(seed, n_classes):
         y, p[:, 1] if n_classes == 2 else p, sample_weight=weights, scale_by_half=True
     )
     assert found.brier == pytest.approx(brier)
+
+
+def measure(probabilities, y, patients, names):
+    return Classes(y, tuple(names)).performance(probabilities, probabilities.argmax(2), patients)
 
 
 def test_true_probabilities_are_calibrated_even_when_one_class_is_rare():

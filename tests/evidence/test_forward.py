@@ -21,7 +21,7 @@ from gnr_core.execution.progress import Progress
 from gnr_core.models.classifiers import Discriminant
 from gnr_core.outcomes.training import Training
 from gnr_core.search.fitness.separation import Separation
-from gnr_core.search.forward import select_forward
+from gnr_core.search.forward import forward_order
 from gnr_core.storage.journal import Journal
 from gnr_core.tasks import Inline, Stopped, Watcher
 from tests.search.test_recommended import problem
@@ -39,7 +39,7 @@ def greedy(fitness, genes, size, panel):
 @given(seeds, st.integers(2, 4), st.integers(0, 2))
 def test_each_gene_that_joins_is_the_best_by_the_fitness(seed, n_classes, n_required):
     fitness = Separation(*problem(np.random.default_rng(seed), n_classes, 12))
-    found = select_forward(fitness.covariances, fitness.variances, fitness.gaps, 6, n_required)
+    found = forward_order(fitness, 6, n_required)
     required = list(range(12 - n_required, 12))
     assert list(found) == greedy(lambda p: fitness(np.array([p]))[0], range(12), 6, required)
 

@@ -50,8 +50,8 @@ def test_patients_come_from_barcodes_twins_and_a_column():
 
 def test_repeated_samples_of_noise_do_not_look_like_signal():
     data = planted(20, 300, effect=0)
-    data = data.take(list(range(20)) * 4)
-    data = replace(data, samples=tuple(map(str, range(80))))
+    copies = {"values": np.tile(data.values, (4, 1)), "labels": data.labels * 4}
+    data = replace(data, samples=tuple(map(str, range(80))), **copies)
     held_out = analyse(data, quick(size=10, repeats=2)).held_out
     assert held_out.n_patients == 20
     assert held_out.interval[0] < 0.5

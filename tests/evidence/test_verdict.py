@@ -39,7 +39,8 @@ def estimate(value, low, high, chance=0.5):
         ((0.66, 0.42, 0.88), 0.03, "inconclusive"),
         ((0.30, 0.13, 0.64), 0.9, "inconclusive"),
         ((0.52, 0.42, 0.66), 0.4, "no-signal"),
-        ((0.61, 0.49, 0.74), 0.03, "no-signal"),
+        ((0.61, 0.49, 0.74), 0.03, "inconclusive"),
+        ((0.58, 0.49, 0.69), 0.03, "no-signal"),
         ((0.05, -0.1, 0.2, 0.0), 0.3, "no-signal"),
     ],
 )
@@ -63,8 +64,8 @@ def test_the_patients_asked_for_would_settle_most_outcomes(n):
 
     assert weigh(metric(0.6, n)) == "inconclusive"
     enough = n + more_patients(metric(0.6, n), n)
-    assert 70 <= enough <= 140
-    assert weigh(metric(0.55, enough)) == "no-signal" and weigh(metric(0.66, enough)) == "signal"
+    assert 110 <= enough <= 210
+    assert weigh(metric(0.54, enough)) == "no-signal" and weigh(metric(0.66, enough)) == "signal"
 
 
 def test_a_weak_signal_is_called_weak_and_classes_that_are_never_right_are_named():

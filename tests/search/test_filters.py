@@ -13,8 +13,8 @@ from sklearn.feature_selection import f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import mutual_info_score
 
+from gnr_core import arrays
 from gnr_core.config.catalogue import CHOICES
-from gnr_core.data import training
 from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.filters import FILTERS, best_genes
@@ -34,7 +34,7 @@ samples = st.builds(
 @pytest.fixture(autouse=True, scope="module")
 def several_blocks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "_BLOCK_VALUES", 1)
+        patch.setattr(arrays, "_BLOCK_VALUES", 1)
         yield
 
 

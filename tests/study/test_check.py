@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, kruskal, mannwhitneyu
 
-from gnr_core import Dataset, InputError, Settings, analyse
+from gnr_core import Dataset, Settings, analyse
 from gnr_core.data.gene_table import official_symbols
 from gnr_core.errors import AmbiguityError
 from gnr_core.evidence.confounding import check_confounder
+from gnr_core.outcomes import Classes
 from gnr_core.study import check_study, judge_assay
 from gnr_core.study.batches import Suspect
 from gnr_core.study.columns import controls
@@ -231,9 +232,10 @@ def test_normal_tissue_does_not_take_its_tumours_outcome():
 
 
 def test_a_survival_column_is_not_taken_for_classes():
-    data = study(logs(np.random.default_rng(0)), **{"OS.time": np.arange(40) * 31.5})
-    with pytest.raises(InputError, match="survival"):
-        check_study(replace(data, label_column="OS"))
+    data = study(logs(np.random.default_rng(0)), **{"OS.time": np.arange(1, 41) * 31.5})
+    checked = check_study(replace(data, label_column="OS", labels=("1", "0") * 20))
+    assert (checked.outcome.kind, checked.outcome.time) == ("survival", "OS.time")
+    assert checked.training.outcome.event.tolist() == [True, False] * 20
 
 
 @given(SEEDS)
@@ -254,7 +256,8 @@ def test_summaries_equal_numpys_and_scipys(seed):
 def test_the_concordance_within_batches_is_mann_and_whitneys(seed):
     scores, y = np.random.default_rng(seed).random(40), np.arange(40) % 2
     suspect = Suspect("batches", np.arange(40) // 20 * 1.0, ordered=False)
-    found = check_confounder(suspect, np.column_stack([1 - scores, scores]), y, np.arange(40))
+    probabilities, outcome = np.column_stack([1 - scores, scores]), Classes(y, ("A", "B"))
+    found = check_confounder(suspect, probabilities, outcome, np.arange(40))
     halves = [mannwhitneyu(each[1::2], each[::2]).statistic for each in scores.reshape(2, 20)]
     assert found.within == pytest.approx(sum(halves) / 200)
 

@@ -66,7 +66,7 @@ def test_the_bladder_study_is_flagged(shared):
 
 def test_leaving_a_batch_out_is_refused_if_it_takes_a_class_along():
     data = planted()
-    with pytest.raises(InputError, match=r"batch 'A' leaves 0 sample\(s\) of class 'A'"):
+    with pytest.raises(InputError, match=r"batch 'A' held out.*'A' has 0"):
         Analysis(with_sheet(data, batch=data.labels), quick(split="batches"))
     with pytest.raises(InputError, match="needs a batch column"):
         Analysis(data, quick(split="batches"))
