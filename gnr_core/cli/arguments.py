@@ -2,13 +2,21 @@
 
 import argparse
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
 
-from gnr_core.config.catalogue import CHOICES, OPTIONAL, PRESETS, RANGES, STUDY_SWITCHES
-from gnr_core.config.lineup import FILTER_SIZES, LISTS, Lineup
+from gnr_core.config.catalogue import (
+    CHOICES,
+    OPTIONAL,
+    PRESETS,
+    RANGES,
+    STUDY_SWITCHES,
+    OutcomeKind,
+)
+from gnr_core.config.lineup import FILTER_SIZES, LISTS, STUDY_SETTINGS, Lineup, offered
 from gnr_core.config.settings import Settings, split_genes
 from gnr_core.errors import InputError
 from gnr_core.reading import options as reading
@@ -25,7 +33,7 @@ _SETTING_HELP = {
     "refine": "follow each search with swap refinement",
     "skip_controls": "leave control probes and spike-ins out",
     "validate": "estimate accuracy on held-out samples",
-    "permutations": "repeat it all on shuffled classes (default: on for recommended)",
+    "permutations": "test against shuffled outcomes (default: on for recommended)",
     "baselines": "try simpler methods on the same folds",
     "size_curve": "try other panel sizes on the same folds",
     "split": "hold out stratified folds of patients, or one batch at a time",
@@ -34,6 +42,16 @@ _SETTING_HELP = {
     "replicates": "hold out together the samples whose names or values show one subject",
     "clean_cells": "treat codes such as -999, and wild cells, as missing",
     "independent": "declare that your gene lists were chosen without this data",
+    "groups": "names the patient (default: a column named so; '' for none)",
+    "batch": "names the batch (default: a column named so; '' for none)",
+    "time": "the time to the event or to the last follow-up, for survival",
+    "event": "whether the event happened then",
+    "event_value": "the cell that means an event, where that is unclear",
+    "measurement": "a number to predict, such as a drug response",
+    "covariates": "what is known already, which the genes must add to",
+    "classes": "the classes to compare (default all)",
+    "positive": "the class that a positive test means",
+    "keep": "samples or columns to keep, which the study check sets aside",
 }
 _COMMON_SETTINGS = ("runs", "seed", "validate", "permutations", "baselines", "size_curve")
 _SWITCHES = tuple(name for name, kind in Settings.__annotations__.items() if kind is bool)
@@ -60,15 +78,17 @@ def build_parser() -> argparse.ArgumentParser:
     app.add_argument("--workspace", type=Path, metavar="DIR", help="where runs are kept")
     app.add_argument("--scheduler", metavar="ADDRESS", help="run tasks on this Dask cluster")
 
-    inspect = command("inspect", "Show how a matrix is read.")
+    inspect = command("inspect", "Show how a matrix is read, and the study check.")
     inspect.add_argument("--json", action="store_true", help="print JSON")
     inspect.add_argument("--out", type=Path, metavar="CLEAN.csv", help="write the table as read")
+    _add_study(inspect, [name for name in STUDY_SETTINGS if name not in ("split", "transform")])
     _add_input(inspect)
 
     score = command("score", "Give the search score of named genes. It is not accuracy.")
     score.add_argument("--genes", required=True, type=_genes, metavar="A,B,C")
     _add_preset(score)
     score.add_argument("--json", action="store_true", help="print JSON")
+    _add_study(score, [name for name in STUDY_SETTINGS if name not in ("split", "horizon")])
     _add_input(score)
 
     run = command("run", "Find a panel and estimate its accuracy on new samples.")
@@ -92,6 +112,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_compute(compare)
     _add_lineup(compare)
+    _add_study(compare, STUDY_SETTINGS)
     _add_input(compare)
     return parser
 
@@ -157,39 +178,45 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     purpose = "genes in the panel (default 5), or 'auto' to let validation choose"
     sizes.add_argument("--size", type=_size, metavar="K", help=purpose)
     sizes.add_argument("--sizes", type=_sizes, metavar="2-25", help="a range or list of sizes")
-    study = parser.add_argument_group("study", "GENES is A,B,C, or @FILE with a gene on each line.")
-    options: dict[str, tuple[Any, str, str]] = {
-        "groups": (str, "COLUMN", "names the patient (default: a column named so; '' for none)"),
-        "batch": (str, "COLUMN", "names the batch (default: a column named so; '' for none)"),
-        "time": (str, "COLUMN", "the time to the event or to the last follow-up, for survival"),
-        "event": (str, "COLUMN", "whether the event happened then"),
-        "event-value": (str, "VALUE", "the cell that means an event, where that is unclear"),
-        "measurement": (str, "COLUMN", "a number to predict, such as a drug response"),
-        "covariates": (_names, "A,B", "what is known already, which the genes must add to"),
-        "classes": (_names, "A,B", "the classes to compare (default all)"),
-        "positive": (str, "CLASS", "the class that a positive test means"),
-        "keep": (_names, "A,B", "samples or columns to keep, which the study check sets aside"),
-        "require": (_genes, "GENES", "genes that the panel must hold"),
-        "exclude": (_genes, "GENES", "genes that it may not hold"),
-        "restrict": (_genes, "GENES", "the only genes to choose from"),
-        "gene-list": (_genes, "GENES", "a panel of your own, to test on the same folds"),
+    lists = parser.add_argument_group("genes", "GENES is A,B,C, or @FILE with a gene on each line.")
+    purposes = {
+        "require": "genes that the panel must hold",
+        "exclude": "genes that it may not hold",
+        "restrict": "the only genes to choose from",
+        "gene-list": "a panel of your own, to test on the same folds",
     }
-    for name, (kind, shape, purpose) in options.items():
-        study.add_argument(f"--{name}", type=kind, metavar=shape, help=purpose)
+    for name, purpose in purposes.items():
+        lists.add_argument(f"--{name}", type=_genes, metavar="GENES", help=purpose)
+    _add_setting(lists, "independent")
+    _add_study(parser, (*STUDY_SETTINGS, "positive"))
     advanced = parser.add_argument_group("method", "Each of these changes one value of the preset.")
-    for name in (*CHOICES, *_SWITCHES, *(name for name in RANGES if name != "size")):
-        details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-        if name in CHOICES:
-            details = {"choices": list(CHOICES[name]), "type": str.lower}
-        elif name in RANGES:
-            number = type(RANGES[name][0])
-            details = {"type": number, "metavar": "N" if number is int else "X"}
-            if name in OPTIONAL:
-                details["type"] = _whole_or_none
-        group = (
-            parser if name in _COMMON_SETTINGS else study if name in STUDY_SWITCHES else advanced
-        )
-        group.add_argument("--" + name.replace("_", "-"), help=_SETTING_HELP.get(name), **details)
+    for name in (*CHOICES, *_SWITCHES, *RANGES):
+        if name not in ("size", *STUDY_SETTINGS, *STUDY_SWITCHES):
+            _add_setting(parser if name in _COMMON_SETTINGS else advanced, name)
+
+
+def _add_study(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    group = parser.add_argument_group("study", "What to predict, and what the study check settles.")
+    for name in names:
+        _add_setting(group, name)
+
+
+def _add_setting(group: "argparse._ActionsContainer", name: str) -> None:
+    details: dict[str, Any] = {
+        "metavar": {"event_value": "VALUE", "positive": "CLASS"}.get(name, "COLUMN")
+    }
+    if name in CHOICES:
+        details = {"choices": list(CHOICES[name]), "type": str.lower}
+    elif name in RANGES:
+        number = type(RANGES[name][0])
+        details = {"type": number, "metavar": "N" if number is int else "X"}
+        if name in OPTIONAL:
+            details["type"] = _whole_or_none
+    elif name in _SWITCHES:
+        details = {"action": argparse.BooleanOptionalAction}
+    elif getattr(Settings(), name) == ():
+        details = {"type": _names, "metavar": "A,B"}
+    group.add_argument("--" + name.replace("_", "-"), help=_SETTING_HELP.get(name), **details)
 
 
 def _add_lineup(parser: argparse.ArgumentParser) -> None:
@@ -219,20 +246,27 @@ def _add_lineup(parser: argparse.ArgumentParser) -> None:
     for name, words in numbers.items():
         terms.add_argument(f"--{name}", type=int, metavar="N", help=words)
     terms.add_argument("--fitness", choices=list(CHOICES["fitness"]), type=str.lower)
-    terms.add_argument("--groups", metavar="COLUMN", help="the column that names the patient")
     terms.add_argument(
         "--validate", action=argparse.BooleanOptionalAction, help=_SETTING_HELP["validate"]
     )
 
 
-def lineup_of(arguments: argparse.Namespace) -> Lineup:
+def lineup_of(arguments: argparse.Namespace, settings: Settings, kind: OutcomeKind) -> Lineup:
+    """`settings` tell the study, and 'all' is whatever can work with its outcome."""
     values: dict[str, Any] = {}
     for name in Lineup.__struct_fields__:
-        if (value := getattr(arguments, name)) == ("all",):
-            value = list(LISTS[name])
+        value = getattr(settings if name in STUDY_SETTINGS else arguments, name)
+        if name in LISTS and value == ("all",):
+            value = list(offered(name, kind, bool(settings.covariates)))
         if value is not None:
             values[name] = tuple(value) if isinstance(value, list) else value
     return Lineup(**values)
+
+
+def study_of(arguments: argparse.Namespace) -> Settings:
+    """The default method, with what is said of the study."""
+    given = {name: getattr(arguments, name, None) for name in STUDY_SETTINGS}
+    return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:

@@ -1,7 +1,7 @@
 """What each command does. Each imports only what it needs, since start-up is most of its time."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -9,25 +9,45 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spare_inputs
+from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spare_inputs, study_of
 from gnr_core.cli.display import checklist, describe, summarise
 from gnr_core.cli.predict import predict
 from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate, with_flags
+from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
-from gnr_core.reading import read_dataset
+from gnr_core.phrases import first_few
+from gnr_core.reading import TITLES, Reading
 from gnr_core.reports.study_check import finding_checks
 
 if TYPE_CHECKING:
+    from gnr_core.outcomes.record import OutcomeRecord
     from gnr_core.result import Result
 
 _REPORTS = ("panel.csv", "summary.pdf", "report.html")
 
 
-def _read(arguments: Namespace) -> Dataset:
+def _read(arguments: Namespace, settings: Settings) -> tuple[Reading, Settings]:
+    from gnr_core.study.source import read_for
+
     options = read_options_of(arguments)
     with busy("Reading"):
-        return read_dataset(arguments.matrix, labels=arguments.labels, options=options)
+        return read_for(settings, arguments.matrix, arguments.labels, options)
+
+
+def _describe(data: Dataset, outcome: "OutcomeRecord | None") -> list[str]:
+    size, classes, *notes = describe(data)
+    return [size, f"Outcome: {outcome.title}" if outcome and outcome.title else classes, *notes]
+
+
+def _decisions(reading: Reading) -> Iterator[str]:
+    """Each that could have gone another way, with the flag that changes it."""
+    if open_ones := [each for each in reading.decisions if set(each.choices) - {each.chosen}]:
+        yield "What the reader decided:"
+    for each in open_ones:
+        others = first_few([choice for choice in each.choices if choice != each.chosen], 8)
+        text = f"{TITLES[each.option]}: {each.chosen or 'none'}. Or: {others}"
+        yield f"  - {with_flags(text, [each.option])}"
 
 
 def app(arguments: Namespace) -> int:
@@ -40,24 +60,28 @@ def app(arguments: Namespace) -> int:
 def inspect(arguments: Namespace) -> int:
     from gnr_core.study import Finding, check_study
 
-    data = _read(arguments)
+    reading, settings = _read(arguments, study_of(arguments))
+    data = reading.dataset
     if arguments.out:
         from gnr_core.files import write_whole
         from gnr_core.reports.spreadsheets import dataset_csv
 
         spare_inputs(arguments.out, arguments.matrix, arguments.labels)
         write_whole(arguments.out, dataset_csv(data))
-    findings, problem = tuple[Finding, ...](), None
+    findings, outcome, problem = tuple[Finding, ...](), None, None
     try:
         with busy("Checking the study"):
-            findings = check_study(data).findings
+            study = check_study(data, settings)
+        findings, outcome = study.findings, study.outcome
     except InputError as error:  # It would stop a run, but how the file was read is still news.
         problem = with_flags(str(error), error.options)
     if arguments.json:
         facts = {name: getattr(data, name) for name in ("n_samples", "n_genes", "classes", "notes")}
-        show_json(facts | {"findings": msgspec.to_builtins(findings), "problem": problem})
+        facts |= {"decisions": reading.decisions, "outcome": outcome, "findings": findings}
+        show_json(msgspec.to_builtins(facts | {"problem": problem}))
     else:
-        show([*describe(data), *checklist(finding_checks(findings))])
+        show([*_describe(data, outcome), *_decisions(reading)])
+        show(checklist(finding_checks(findings)))
         show([f"Before a run: {problem}"] if problem else [])
     return 0
 
@@ -65,8 +89,8 @@ def inspect(arguments: Namespace) -> int:
 def score(arguments: Namespace) -> int:
     from gnr_core.search.scoring import score_panel
 
-    settings = settings_of(arguments)
-    value = score_panel(_read(arguments), arguments.genes, settings)
+    reading, settings = _read(arguments, settings_of(arguments))
+    value = score_panel(reading.dataset, arguments.genes, settings)
     if arguments.json:
         show_json({"search_score": value, "preset": settings.preset, "genes": arguments.genes})
     else:
@@ -87,11 +111,12 @@ def run(arguments: Namespace) -> int:
     settings = settings_of(arguments)
     annotate([], species=arguments.species, offline=True)  # Refuses an unknown species up front.
     platform = read_platform(arguments.platform) if arguments.platform else None
-    compute, data = Compute(arguments.jobs, arguments.scheduler), _read(arguments)
-    analysis = Analysis(data, settings)
+    compute = Compute(arguments.jobs, arguments.scheduler)
+    reading, settings = _read(arguments, settings)
+    analysis = Analysis(data := reading.dataset, settings)
     plan = Plan(data_hash=data.fingerprint, settings=settings)
     journal = claim(arguments.out, plan, (*_REPORTS, "paper.zip", "sizes.csv"))
-    show([*describe(data), *journal.notes], error=True)
+    show([*_describe(data, analysis.study.outcome), *journal.notes], error=True)
     job = Job(analysis).start(compute, journal, save=partial(save_result, arguments.out))
     follow(job)
     if job.error:
@@ -126,18 +151,23 @@ def _report_sizes(result: "Result", folder: Path) -> None:
 
 
 def compare(arguments: Namespace) -> int:
-    lineup = lineup_of(arguments)  # Before the imports, so that a slip is refused at once.
+    settings = study_of(arguments)
+    lineup_of(arguments, settings, "classes")  # Before the imports, to refuse a slip at once.
     from gnr_core.comparison import Contest
     from gnr_core.comparison.report import FILES, sections, subject
     from gnr_core.execution.background import Background
     from gnr_core.execution.compute import Compute
     from gnr_core.files import write_whole
     from gnr_core.storage.folder import Plan, claim
+    from gnr_core.study.outcome import settle_outcome
 
-    compute, data = Compute(arguments.jobs, arguments.scheduler), _read(arguments)
+    compute = Compute(arguments.jobs, arguments.scheduler)
+    reading, settings = _read(arguments, settings)
+    outcome = settle_outcome(data := reading.dataset, settings).record
+    lineup = lineup_of(arguments, settings, outcome.kind)
     contest = Contest(data, lineup)
     journal = claim(arguments.out, Plan(data_hash=data.fingerprint, settings=lineup), FILES)
-    show([*describe(data), *journal.notes], error=True)
+    show([*_describe(data, outcome), *journal.notes], error=True)
     job = Background(contest).start(compute, journal)
     follow(job)
     if job.error:

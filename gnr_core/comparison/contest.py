@@ -17,6 +17,7 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.outcomes import HeldOut
 from gnr_core.search.discovery import discover
+from gnr_core.study.outcome import settle_outcome
 from gnr_core.tasks import Inline, Outcome, Quiet, Runner, Stopped, Task, Tracker, Watcher
 
 
@@ -92,8 +93,7 @@ class _Entrant:
         outcome = self._training.outcome
         scores = [outcome.take(np.array(f.samples)).score(f.answers)[0] for f in held_out.folds]
         return FoldScores(
-            balanced_accuracy=held_out.metric.value,
-            interval=held_out.metric.interval,
+            metric=held_out.metric,
             fold_scores=tuple(scores),
             fold_sizes=tuple(len(fold.panel) for fold in held_out.folds),
         )
@@ -107,7 +107,9 @@ class Contest:
 
     def __init__(self, data: Dataset, lineup: Lineup) -> None:
         self.data, self.lineup = data, lineup
-        self._entrants = [_Entrant(data, method, lineup.runs) for method in lineup.methods()]
+        self.outcome = settle_outcome(data, Settings(**lineup.study)).record
+        methods = lineup.methods(self.outcome.kind)
+        self._entrants = [_Entrant(data, method, lineup.runs) for method in methods]
 
     @property
     def n_searches(self) -> int:
@@ -137,6 +139,7 @@ class Contest:
         return Comparison(
             source=self.data.source,
             data_hash=self.data.fingerprint,
+            outcome=self.outcome,
             lineup=self.lineup,
             budget=self.lineup.evaluations,
             stopped=bool(missing),

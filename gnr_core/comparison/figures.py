@@ -4,7 +4,7 @@ from itertools import cycle
 
 import plotly.graph_objects as go
 
-from gnr_core.comparison.measures import MEASURES, score_scale
+from gnr_core.comparison.measures import MEASURES, score_scale, title_of
 from gnr_core.comparison.outcome import Comparison
 from gnr_core.comparison.tables import curves_table
 from gnr_core.reports.style import ACCENT, NEUTRAL, class_markers, label, named_axis, styled
@@ -35,13 +35,16 @@ def box_figure(comparison: Comparison, name: str) -> go.Figure:
     names = [entry.name for entry in entries]
     if name == "search_score" and len({score_scale(entry.settings) for entry in entries}) > 1:
         names = [f"{entry.name} ({score_scale(entry.settings).lower()})" for entry in entries]
-    shares = {"tickformat": ".1%", "autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
-    axis = {"rangemode": "tozero"} if name == "size" else shares
+    axis: dict[str, object] = {"rangemode": "tozero"}
+    if name == "held_out" and comparison.metric and not comparison.metric.percent:
+        axis = {"tickformat": ".2f"}
+    elif name != "size":
+        axis = {"tickformat": ".1%", "autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
     return styled(
         go.Figure(boxes),
         110 + 34 * len(entries),
         showlegend=False,
-        xaxis={"title": measure.title, "showgrid": True, **axis},
+        xaxis={"title": title_of(name, comparison), "showgrid": True, **axis},
         yaxis=named_axis(names, 64, range=[len(entries) - 0.5, -0.5], showgrid=False),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from gnr_core.arrays import Floats
-from gnr_core.comparison.outcome import Entry, RankSum
+from gnr_core.comparison.outcome import Comparison, Entry, RankSum
 from gnr_core.config.catalogue import FITNESSES
 from gnr_core.config.settings import Settings
 
@@ -40,7 +40,7 @@ class Measure(NamedTuple):
 
 MEASURES: dict[str, Measure] = {
     "held_out": Measure(
-        "Held-out balanced accuracy",
+        "Held-out {metric}",
         lambda entry: entry.held_out.fold_scores if entry.held_out else (),
         True,
         independent=False,
@@ -53,6 +53,11 @@ MEASURES: dict[str, Measure] = {
     ),
     "size": Measure("Genes", lambda entry: [run.size for run in entry.runs], False),
 }
+
+
+def title_of(measure: str, comparison: Comparison) -> str:
+    metric = comparison.metric
+    return MEASURES[measure].title.format(metric=metric.name if metric else "score")
 
 
 def rank_sum_tests(entries: Sequence[Entry]) -> Iterator[RankSum]:

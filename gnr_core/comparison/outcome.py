@@ -4,8 +4,10 @@ import msgspec
 
 from gnr_core.config.lineup import Lineup
 from gnr_core.config.settings import Settings
+from gnr_core.outcomes.metric import Metric
+from gnr_core.outcomes.record import OutcomeRecord
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Trial(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,9 +30,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
 class FoldScores(msgspec.Struct, frozen=True, kw_only=True):
     """One search redone in each fold. Folds are in the same order for every method."""
 
-    balanced_accuracy: float
-    interval: tuple[float, float]
-    fold_scores: tuple[float, ...]  # Balanced over the classes that the fold holds.
+    metric: Metric
+    fold_scores: tuple[float, ...]  # The metric within each fold.
     fold_sizes: tuple[int, ...]
 
 
@@ -77,6 +78,7 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     source: str
     data_hash: str
+    outcome: OutcomeRecord
     lineup: Lineup
     budget: int
     stopped: bool
@@ -84,3 +86,9 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     versions: dict[str, str]
     methods: tuple[Entry, ...]
     tests: tuple[RankSum, ...]
+
+    @property
+    def metric(self) -> Metric | None:
+        """The reference's. Every method's has the same name and scale."""
+        held_out = self.methods[0].held_out
+        return held_out.metric if held_out else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from gnr_core.comparison.figures import box_figure, curve_figures
+from gnr_core.comparison.measures import title_of
 from gnr_core.comparison.outcome import Comparison
 from gnr_core.comparison.tables import LEVEL, TABLES, readable_summary, readable_tests
 from gnr_core.files import as_json
@@ -13,8 +14,10 @@ from gnr_core.reports.spreadsheets import table_csv
 
 
 def subject(comparison: Comparison) -> str:
+    known = ", ".join(comparison.lineup.covariates)
+    study = (comparison.source, comparison.outcome.title, known and f"together with {known}")
     return (
-        f"{comparison.source} · up to {comparison.budget:,} evaluations a search · "
+        f"{' · '.join(filter(None, study))} · up to {comparison.budget:,} evaluations a search · "
         f"{comparison.lineup.runs} run(s) · seed {comparison.lineup.seed}"
     )
 
@@ -24,15 +27,15 @@ def sections(comparison: Comparison) -> Iterator[Section]:
     yield Section(
         "summary",
         "Summary",
-        "Judge methods by held-out accuracy; where intervals overlap widely, these samples cannot "
-        "tell them apart. The other columns are means of the runs. A search uses less than its "
-        "budget only when it can gain no more: at a perfect score, or when its swaps end.",
+        "Judge methods by the held-out figure; where intervals overlap widely, these samples "
+        "cannot tell them apart. The other columns are means of the runs. A search uses less than "
+        "its budget only when it can gain no more: at a perfect score, or when its swaps end.",
         table=readable_summary(comparison),
     )
     if reference.held_out:
         yield Section(
             "held_out",
-            "Held-out accuracy",
+            title_of("held_out", comparison),
             "Each point is a fold, in which the filter and one search were redone. Every method "
             "had the same folds.",
             figure=box_figure(comparison, "held_out"),

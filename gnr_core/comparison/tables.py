@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from gnr_core.comparison.measures import MEASURES, fitness_scale, score_scale
+from gnr_core.comparison.measures import fitness_scale, score_scale, title_of
 from gnr_core.comparison.outcome import Comparison, Entry, RankSum
 
 LEVEL = 0.05
@@ -19,10 +19,10 @@ def summary_table(comparison: Comparison) -> pd.DataFrame:
 
 def _summary(entry: Entry) -> dict[str, object]:
     held_out, runs = entry.held_out, entry.runs
-    low, high = held_out.interval if held_out else (np.nan, np.nan)
+    low, high = held_out.metric.interval if held_out else (np.nan, np.nan)
     return {
         "method": entry.name,
-        "held_out": held_out.balanced_accuracy if held_out else np.nan,
+        "held_out": held_out.metric.value if held_out else np.nan,
         "held_out_low": low,
         "held_out_high": high,
         "search_score": _mean([run.search_score for run in runs]),
@@ -58,7 +58,8 @@ def folds_table(comparison: Comparison) -> pd.DataFrame:
             zip(held_out.fold_scores, held_out.fold_sizes, strict=True), 1
         )
     ]
-    return pd.DataFrame(rows, columns=["method", "fold", "balanced_accuracy", "size"])
+    score = comparison.metric.name.replace(" ", "_") if comparison.metric else "score"
+    return pd.DataFrame(rows, columns=["method", "fold", score, "size"])
 
 
 def curves_table(comparison: Comparison) -> pd.DataFrame:
@@ -110,27 +111,33 @@ def readable_summary(comparison: Comparison) -> pd.DataFrame:
     def cell(value: float, text: str) -> str:
         return "" if np.isnan(value) else text
 
+    def estimate(entry: Entry) -> str:
+        if not entry.held_out:
+            return ""
+        metric = entry.held_out.metric
+        figures = (metric.text(each, fine=True) for each in (metric.value, *metric.interval))
+        return "{} ({} to {})".format(*figures)
+
     return pd.DataFrame(
         {
             "Method": row.method,
-            "Held-out balanced accuracy (95%)": cell(
-                row.held_out,
-                f"{row.held_out:.1%} ({row.held_out_low:.1%} to {row.held_out_high:.1%})",
-            ),
+            f"{title_of('held_out', comparison)} (95%)": estimate(entry),
             "Search score": cell(
                 row.search_score, f"{row.search_score:.1%} ({row.search_score_on.lower()})"
             ),
             "Genes": f"{round(row.size, 1):,g}",
             "Evaluations": cell(row.evaluations, f"{row.evaluations:,.0f}"),
         }
-        for row in summary_table(comparison).itertuples()
+        for entry, row in zip(
+            comparison.methods, summary_table(comparison).itertuples(), strict=True
+        )
     )
 
 
 def readable_tests(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Measure": MEASURES[test.measure].title,
+            "Measure": title_of(test.measure, comparison),
             "Against": test.method,
             "Reference wins": f"{test.superiority:.0%}",
             "p": f"{test.p:.2g}",

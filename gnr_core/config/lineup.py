@@ -6,22 +6,81 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from gnr_core.config.catalogue import ALGORITHMS, CHOICES, PRESETS, RANGES, RIVALS
+from gnr_core.config.catalogue import (
+    ALGORITHMS,
+    CHOICES,
+    METHODS,
+    OUTCOMES,
+    PRESETS,
+    RANGES,
+    REGRESSION,
+    RIVALS,
+    OutcomeKind,
+)
 from gnr_core.config.checks import check_fields, check_name
 from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
+from gnr_core.phrases import listed
 
 # For each list of names in a line-up: the names, with the words that pages use.
 LISTS: dict[str, dict[str, str]] = {
     "presets": {name: preset.title for name, preset in PRESETS.items()},
     "filters": CHOICES["filter"],
     "filters_alone": {name: title for name, title in CHOICES["filter"].items() if name != "none"},
-    "classifiers": CHOICES["classifier"],
+    # The regression is fitted together with its search, so it has no form on all genes.
+    "classifiers": {
+        n: t for n, t in CHOICES["classifier"].items() if n != REGRESSION["classifier"]
+    },
     "rivals": {name: rival.title for name, rival in RIVALS.items()},
 }
 FILTER_SIZES = (50, 100, 200, 300, 400, 500)
 BUDGETS = (100, 1_000_000)
 RIVAL_POPULATION = 10  # As in the RBNRO-DE authors' comparison.
+# The settings that describe the study, and so hold for every method.
+OUTCOME_SETTINGS = (
+    "time",
+    "event",
+    "event_value",
+    "horizon",
+    "measurement",
+    "covariates",
+    "classes",
+)
+STUDY_SETTINGS = (
+    *OUTCOME_SETTINGS,
+    *("transform", "levelling", "skip_controls", "clean_cells", "keep"),
+    *("groups", "replicates", "batch", "split"),
+)
+_STEPS = {
+    "filters": "filter",
+    "filters_alone": "filter",
+    "classifiers": "classifier",
+    "rivals": "algorithm",
+}
+_Study = msgspec.defstruct(
+    "_Study",
+    [
+        (f.name, f.type, f.default)
+        for f in msgspec.structs.fields(Settings)
+        if f.name in STUDY_SETTINGS
+    ],
+    frozen=True,
+    kw_only=True,
+)
+
+
+def serving(step: str, kind: OutcomeKind, covariates: bool) -> dict[str, str]:
+    """The titles of a step's methods that can work with this outcome, by their names."""
+    return {n: each.title for n, each in METHODS[step].items() if each.serves(kind, covariates)}
+
+
+def offered(field: str, kind: OutcomeKind, covariates: bool) -> dict[str, str]:
+    """The part of one of the `LISTS` that can work with this outcome."""
+    if field in _STEPS:
+        able = serving(_STEPS[field], kind, covariates)
+        return {name: title for name, title in LISTS[field].items() if name in able}
+    able = serving("algorithm", kind, covariates)  # A preset's other steps have substitutes.
+    return {n: t for n, t in LISTS[field].items() if Settings.from_preset(n).algorithm in able}
 
 
 class Method(NamedTuple):
@@ -30,8 +89,8 @@ class Method(NamedTuple):
     settings: Settings  # Of one run.
 
 
-class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The methods to compare.
+class Lineup(_Study, frozen=True, kw_only=True, forbid_unknown_fields=True):  # type: ignore[call-arg, misc, valid-type]
+    """The methods to compare. It also takes the `STUDY_SETTINGS`, as `Settings` does.
 
     The first preset is the reference. Every other method is tested against it, and those that
     are not presets take its preprocessing, filter, fitness, encoding and classifier.
@@ -66,7 +125,6 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     validate: bool = True
     folds: int = 5
     repeats: int | None = None
-    groups: str | None = None
 
     def __post_init__(self) -> None:
         check_fields(self, RANGES | {"budget": BUDGETS})
@@ -81,34 +139,46 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise InputError(
                 "Classifiers on all genes have only a held-out score. Drop them, or validate."
             )
-        self.methods()
+        list(self._methods(None))
+
+    @property
+    def study(self) -> dict[str, Any]:
+        """What is said of the study. In all else, each preset keeps its own value."""
+        values, unsaid = {name: getattr(self, name) for name in STUDY_SETTINGS}, Settings()
+        return {name: value for name, value in values.items() if value != getattr(unsaid, name)}
 
     @property
     def evaluations(self) -> int:
         """The budget of each search."""
         return self.budget or max(_planned(self._settings(preset)) for preset in self.presets)
 
-    def methods(self) -> list[Method]:
+    def methods(self, kind: OutcomeKind = "classes") -> list[Method]:
         """The reference first. A method that is named twice runs once."""
+        for field in LISTS:
+            able = offered(field, kind, bool(self.covariates))
+            if unable := [name for name in getattr(self, field) if name not in able]:
+                need = "covariates" if kind == "classes" else OUTCOMES[kind]
+                remedy = f"Choose from: {listed(list(able))}." if able else "Drop that."
+                raise InputError(f"{listed(unable)} cannot work with {need}. {remedy}", field)
         methods: dict[Settings, Method] = {}
-        for key, name, settings in self._methods():
+        for key, name, settings in self._methods(kind):
             if any(name == method.name for method in methods.values()):
                 name += f", from '{settings.preset}'"  # Two changed presets can share a title.
             settings = _within(settings, self.evaluations)
             methods.setdefault(settings, Method(key, name, settings))
         return list(methods.values())
 
-    def _methods(self) -> Iterator[Method]:
+    def _methods(self, kind: OutcomeKind | None) -> Iterator[Method]:
+        """With no `kind`, the steps stay as they were asked for."""
         first = self.presets[0]
-        for preset in self.presets:
-            settings = self._settings(preset)
-            yield Method(PRESETS[preset].title, settings.title, settings)
+        searches = [(PRESETS[preset].title, self._settings(preset)) for preset in self.presets]
         for name in self.filters:
             title = "no filter" if name == "none" else CHOICES["filter"][name]
-            settings = self._settings(first, filter=name)
-            yield Method(f"{PRESETS[first].title}, after {title}", settings.title, settings)
-        for name, settings in self._peers(first):
-            yield Method(name, name, settings)
+            key = f"{PRESETS[first].title}, after {title}"
+            searches.append((key, self._settings(first, filter=name)))
+        for place, (key, asked) in enumerate([*searches, *self._peers(first)]):
+            settings = asked.for_outcome(kind) if kind else asked
+            yield Method(key, settings.title if place < len(searches) else key, settings)
 
     def _peers(self, first: str) -> Iterator[tuple[str, Settings]]:
         if self.random:
@@ -131,11 +201,11 @@ class Lineup(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             yield f"{CHOICES['classifier'][name]}, all genes", settings
 
     def _settings(self, preset: str, **changes: Any) -> Settings:
-        names = ("fitness", "seed", "validate", "folds", "repeats", "groups")
+        names = ("fitness", "seed", "validate", "folds", "repeats")
         shared = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         if self.size is not None:
             shared["sizes"] = (self.size,)
-        return Settings.from_preset(preset, **shared | changes, runs=1)
+        return Settings.from_preset(preset, **shared | self.study | changes, runs=1)
 
 
 def _per_generation(settings: Settings) -> int:

@@ -146,7 +146,7 @@ def test_the_command_writes_resumes_and_refuses(tmp_path, capsys):
     assert main(command) == 0
     assert "Rank-sum tests against NRO" in capsys.readouterr().out
     saved = {name: (out / name).read_bytes() for name in (*FILES, "tasks.jsonl")}
-    assert json.loads(saved["comparison.json"])["format_version"] == 1
+    assert json.loads(saved["comparison.json"])["format_version"] == 2
     assert len(msgspec.json.decode(saved["comparison.json"], type=Comparison).methods) == 6
 
     assert main(command) == 0
