@@ -7,9 +7,11 @@ is and on other scales. None of these data sets holds a sample of the cohorts in
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from benchmarks.cohorts import with_sheet
 from benchmarks.measuring import command_line, load, print_header, print_row
 from gnr_core import Dataset, InputError, Settings, analyse, predict
 from gnr_core.arrays import Bools, Floats
@@ -31,6 +33,14 @@ FILES = (
     "TCGA_KICH_tumor_normal_counts",
     "TCGA_10_normal_tissues_counts",
 )
+# With the measurement, for those that have no survival.
+WITHOUT_CLASSES = {
+    "Hu_breast": None,
+    "MCL_lymphoma": None,
+    "NKI_breast": None,
+    "Rosenwald_lymphoma": None,
+    "Rat_liver": "BUN",
+}
 Change = Callable[[Floats], Floats]
 
 
@@ -48,8 +58,8 @@ def changes(model: PanelModel) -> dict[str, Change]:
     return logs | {"x 10": lambda x: 10 * x, "/ 10": lambda x: x / 10}
 
 
-def fit(data: Dataset, size: int) -> PanelModel:
-    settings = Settings.from_preset(size=size, runs=1, validate=False)
+def fit(data: Dataset, size: int, measurement: str | None = None) -> PanelModel:
+    settings = Settings.from_preset(size=size, runs=1, validate=False, measurement=measurement)
     return analyse(data, settings, jobs=1).model
 
 
@@ -126,10 +136,28 @@ def unseen_classes(data: Dataset, size: int) -> Iterator[tuple[int, int]]:
             yield int(np.sum(prediction.unlike | prediction.off_scale)), strangers.n_samples
 
 
+def without_classes(data: Dataset, size: int, measurement: str | None) -> Iterator[object]:
+    """A sicker or healthier cohort is no shift. One of a standard deviation in every gene is."""
+    rows = list(range(data.n_samples))
+    learn, test = data.take([row for row in rows if row % 3]), data.take(rows[::3])
+    model = fit(learn, size, measurement)
+    same, few = predict(model, test), panel_only(model, test)
+    yield from (test.n_samples, same.off_scale.sum(), same.unlike.sum(), same.shifted.sum())
+    yield "; ".join(caught(model, test, change) for change in changes(model).values())
+    if model.transform.levelling:
+        yield from ["levelled"] * 4
+        return
+    thirds = [each.tolist() for each in np.array_split(model.calls(test.values).argsort(), 3)]
+    for files in ([few], map(few.take, thirds), one_by_one(few)):
+        yield flagged_as_shifted(model, files)
+    step = np.median(model.scaling.deviations)
+    yield "; ".join(caught(model, few, partial(np.add, way * step)) for way in (1, -1))
+
+
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("--size", type=int, default=10)
-    parser.add_argument("--files", nargs="+", default=FILES, metavar="NAME")
+    parser.add_argument("--files", nargs="*", default=FILES, metavar="NAME")
     arguments = parser.parse_args()
     print_header(
         "Data", "New", "Off scale", "Unlike", "Other scales", "Panel alone", "Unseen class"
@@ -170,6 +198,12 @@ def main() -> None:
     print_header("Data", *alarms, *turned, "Replicates found", "Others taken for one")
     for row in rows:
         print_row(*row)
+    alone = ("Panel alone: shifted", "One third of the risks a file", "One sample a file")
+    checks = ("Off scale", "Unlike", "Shifted", "Other scales")
+    print_header("Data", "New", *checks, *alone, "Moved up; down")
+    for name, measurement in WITHOUT_CLASSES.items():
+        data = with_sheet(arguments.data, name)
+        print_row(name, *without_classes(data, arguments.size, measurement))
 
 
 if __name__ == "__main__":

@@ -184,11 +184,11 @@ class PanelClassifier(ClassifierMixin, PanelEstimator):  # type: ignore[misc]
         """
         found = self._screen(X)
         even = 1 / len(self.classes_)
-        return np.where(found.called[:, None], found.probabilities[:, self._order], even)
+        return np.where(found.called[:, None], found.predictions[:, self._order], even)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's class. For a row that the warning says has no call, it is a guess."""
-        probabilities = self._screen(X).probabilities
+        probabilities = self._screen(X).predictions
         return np.asarray(self.classes_[self._order.argsort()][self.model_.decide(probabilities)])
 
 
@@ -204,7 +204,7 @@ class PanelRegressor(RegressorMixin, PanelEstimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> Floats:
         """Each row's value. For a row that the warning says has no call, it is a guess."""
-        return self._screen(X).probabilities[:, 0]
+        return self._screen(X).predictions[:, 0]
 
 
 class PanelSurvival(PanelEstimator):
@@ -223,7 +223,7 @@ class PanelSurvival(PanelEstimator):
 
     def predict(self, X: ArrayLike) -> Floats:
         """Each row's risk: higher is worse. For a row that has no call, it is a guess."""
-        return self._screen(X).probabilities[:, 0]
+        return self._screen(X).predictions[:, 0]
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Harrell's C, over the rows whose time is known."""

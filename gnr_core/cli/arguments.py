@@ -131,6 +131,11 @@ def _add_prediction(parser: argparse.ArgumentParser) -> None:
         help="standardise each gene within these samples, to cross platforms",
     )
     parser.add_argument("--groups", metavar="COLUMN", help="the column that names the patient")
+    known = parser.add_argument_group("validation", "By default, found as the model names them.")
+    known.add_argument("--time", metavar="COLUMN", help="the length of follow-up")
+    known.add_argument("--event", metavar="COLUMN", help="whether the event happened")
+    known.add_argument("--event-value", metavar="VALUE", help="the cell that means an event")
+    known.add_argument("--measurement", metavar="COLUMN", help="the measured value")
 
 
 def _add_compute(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import csv
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ def predict(arguments: Namespace) -> int:
     spare_inputs(arguments.out, arguments.model, arguments.matrix, arguments.labels)
     _spare_other_files(arguments.out)
     model, options = prediction.load_model(arguments.model), read_options_of(arguments)
+    named = {name: getattr(arguments, name) for name in ("time", "event", "measurement")}
+    options = replace(options, facts=tuple(filter(None, named.values())))
     with busy("Reading"):
         data = prediction.read_samples(
             model, arguments.matrix, labels=arguments.labels, options=options
@@ -33,6 +36,8 @@ def predict(arguments: Namespace) -> int:
         prevalence=arguments.prevalence,
         standardise_cohort=arguments.standardise_cohort,
         groups=arguments.groups,
+        event_value=arguments.event_value,
+        **named,
     )
     write_whole(arguments.out, [table_csv(called.table())])
     show(describe(data), error=True)
@@ -53,18 +58,31 @@ def _spare_other_files(out: Path) -> None:
 
 
 def summarise_calls(prediction: "Prediction") -> Iterator[str]:
-    yield "Calls: " + ", ".join(f"{name} ({n})" for name, n in prediction.counts.items())
-    yield f"The probabilities assume {prediction.assumption} (--prevalence)."
-    if validation := prediction.validation:
-        interval = "{:.1%} to {:.1%}".format(*validation.interval)
-        yield (
-            f"External validation: {validation.n_right} of {validation.n_samples} correct, "
-            f"balanced accuracy {validation.balanced_accuracy:.1%} ({interval})"
-        )
-        for each in validation.classes:
-            interval = "{:.1%} to {:.1%}".format(*each.interval)
-            yield f"  {each.name}: {each.n_right} of {each.n_samples} ({interval})"
-        if validation.performance:
-            yield f"  AUC {validation.performance.auc:.2f}"
+    if counts := prediction.counts:
+        yield "Calls: " + ", ".join(f"{name} ({n})" for name, n in counts.items())
+    else:
+        values = [call for call in prediction.calls if isinstance(call, float)]
+        yield f"Predicted {prediction.outcome.title}: {min(values):.4g} to {max(values):.4g}"
+    if prediction.probabilities.size:
+        yield f"The probabilities assume {prediction.assumption} (--prevalence)."
+    else:
+        yield f"The predictions assume {prediction.assumption}."
+    yield from _on_validation(prediction)
     yield from (f"Warning: {warning}" for warning in prediction.warnings)
     yield from (f"- {note}" for note in prediction.notes)
+
+
+def _on_validation(prediction: "Prediction") -> Iterator[str]:
+    from gnr_core.prediction.summary import summarise
+
+    if validation := prediction.validation:
+        metric, (count, figures, rows) = (
+            validation.metric,
+            summarise(validation, prediction.outcome),
+        )
+        value, low, high = (metric.text(x, fine=True) for x in (metric.value, *metric.interval))
+        yield f"External validation: {count}, {metric.name} {value} ({low} to {high})"
+        for row in rows:
+            name, *cells = row.items()
+            yield f"  {name[1]}: " + "; ".join(f"{title.lower()} {cell}" for title, cell in cells)
+        yield from (f"  {figure}" for figure in figures)

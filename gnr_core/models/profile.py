@@ -68,7 +68,8 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     Attributes
     ----------
     centres, spreads
-        Classes by panel genes: means and standard deviations after the transform.
+        Classes by panel genes: means and standard deviations after the transform. For an outcome
+        without classes, thirds of the samples by what the genes predict stand in for them.
     deviations
         Of the panel's transformed values over all classes.
     far
@@ -83,6 +84,10 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     repeated, gene_order
         The measured genes that were one of several copies of a name, and a hash of all the genes
         in their order, which is all that tells copies apart.
+    ranges, longest
+        The least and the greatest number of each covariate, and the longest follow-up.
+    homonyms
+        The covariates and outcome columns that share their name with a gene, as ALB may.
     """
 
     source: str
@@ -102,3 +107,6 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     correlation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.15
     sketches: Sketches = Sketches()
     patient_column: str | None = None
+    ranges: tuple[tuple[float, float], ...] = ()
+    longest: float = 0.0
+    homonyms: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ from gnr_core.study.summaries import ranks
 LEAST_COHORT = 10
 ANOTHER_PLATFORM = (
     f"Samples from another platform can be standardised, but only if there are {LEAST_COHORT} or "
-    "more and their classes are mixed about as in training."
+    "more and their patients are mixed about as in training."
 )
 _REVERSED = -0.4  # A rank correlation of the genes' levels, if also three standard errors from 0.
 

@@ -10,8 +10,9 @@ from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.models.model import PanelModel
 from gnr_core.outcomes import Classes
-from gnr_core.outcomes.classes import ClassPerformance
+from gnr_core.outcomes.classes import ClassPerformance, accuracy_metric
 from gnr_core.outcomes.intervals import Interval, balanced_cases, independent_cases, wilson
+from gnr_core.outcomes.metric import Metric
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.prevalence import known_classes
 
@@ -41,6 +42,10 @@ class ExternalValidation(msgspec.Struct, frozen=True, kw_only=True):
     n_patients: int
     classes: tuple[Tally, ...]
     performance: ClassPerformance | None
+
+    @property
+    def metric(self) -> Metric:
+        return accuracy_metric(self.balanced_accuracy, self.interval, len(self.classes))
 
     @property
     def n_samples(self) -> int:

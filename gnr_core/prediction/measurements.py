@@ -12,7 +12,7 @@ from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Library
 from gnr_core.outcomes.training import Training
-from gnr_core.phrases import listed, quoted
+from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction import shift_checks
 from gnr_core.prediction.assays import (
     ANOTHER_PLATFORM,
@@ -139,12 +139,13 @@ def on_training_scale(model: PanelModel, data: Dataset) -> Measurements:
 def standardised(model: PanelModel, data: Dataset) -> Measurements:
     """The cohort through a transform of its own, each gene at the training mean and spread."""
     notes = _require_genes(model, data)
-    if data.n_samples < LEAST_COHORT or (len(data.classes) == 1 and all(data.labels)):
+    one_class = model.outcome.kind == "classes" and len(data.classes) == 1 and all(data.labels)
+    if data.n_samples < LEAST_COHORT or one_class:
         has = f"only {data.n_samples}" if data.n_samples < LEAST_COHORT else "one class only"
         raise InputError(
-            f"Cohort standardisation needs at least {LEAST_COHORT} samples "
-            f"in a mix of classes, and {data.source} has {has}. "
-            "Add samples of every class, or give values in the training data's units.",
+            f"Cohort standardisation needs at least {LEAST_COHORT} samples, mixed as in training, "
+            f"and {data.source} has {has}. Add samples, or give values in the training data's "
+            "units.",
             "standardise_cohort",
         )
     data, scale, on_assay = cleaned_by_itself(model, data)
@@ -181,6 +182,8 @@ def standardised(model: PanelModel, data: Dataset) -> Measurements:
 
 def training_mix(model: PanelModel) -> str:
     sizes = profile_of(model).class_sizes
+    if model.outcome.kind != "classes":
+        return counted(sum(sizes), "sample")
     return ", ".join(f"{name} {n}" for name, n in zip(model.classes, sizes, strict=True))
 
 

@@ -10,6 +10,7 @@ from gnr_core.arrays import Bools, Floats
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Sketches
 from gnr_core.prediction.assays import values_of
+from gnr_core.prediction.columns import column_key
 from gnr_core.prediction.measurements import Measurements
 from gnr_core.prediction.shift_checks import mean_known
 from gnr_core.study import Study
@@ -97,12 +98,12 @@ def _nearest(values: Floats, sketches: Sketches) -> Iterator[tuple[int, int, boo
 
 
 def name_hash(name: str) -> bytes:
-    return _hash(_plain(name))
+    return _hash(column_key(name))
 
 
 def _is_distinctive(name: str) -> bool:
     """Whether a name says more than a word and a position, as 'S12' and 'Tumor_3' do not."""
-    return not _NUMBERED.fullmatch(_plain(name))
+    return not _NUMBERED.fullmatch(column_key(name))
 
 
 def value_hashes(panel: Floats, landmarks: Floats) -> Iterator[bytes]:
@@ -118,11 +119,6 @@ def pack(hashes: Iterable[bytes]) -> bytes:
 
 def _unpack(packed: bytes) -> set[bytes]:
     return {packed[start : start + _BYTES] for start in range(0, len(packed), _BYTES)}
-
-
-def _plain(name: str) -> str:
-    """R turns dashes into dots, so neither counts."""
-    return re.sub(r"[\s._-]", "", name.casefold())
 
 
 def _hash(text: str) -> bytes:

@@ -4,13 +4,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints, Matrix
+from gnr_core.data.covariates import as_number
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
+from gnr_core.outcomes import Continuous
 from gnr_core.outcomes.training import Training
 from gnr_core.prediction import copies, overlap, shift_checks
+from gnr_core.prediction.columns import named_columns
 from gnr_core.prediction.library import record_library
 from gnr_core.preprocessing.transforms import Scaling
 from gnr_core.study import Study
+from gnr_core.study.outcome import with_class_column
 from gnr_core.study.summaries import evenly
 
 _LANDMARKS = 150
@@ -20,12 +24,13 @@ _LOOKED_AT = 2000
 
 def with_profile(model: PanelModel, study: Study) -> PanelModel:
     """The model that was found in this study, ready to be saved."""
-    training = study.training
+    training, model = study.training, replace(model, outcome=study.outcome)
     factors = training.per_sample(model.transform.sample_factors)
     raw = training.read(genes=np.array(model.columns))
     panel = model.transform.apply(raw.copy(), factors)
     panel = np.where(np.isnan(panel), model.scaling.means, panel)
-    members = [panel[training.y == code] for code in range(training.y.max() + 1)]
+    strata = _strata(model, training, panel)
+    members = [panel[strata == code] for code in range(strata.max() + 1)]
     centres, spreads = shift_checks.class_shapes(panel, members)
     columns, values = _ordinary_genes(model, training, factors)
     names = overlap.training_keys(study)
@@ -33,6 +38,7 @@ def with_profile(model: PanelModel, study: Study) -> PanelModel:
     columns, landmarks = _landmarks(model, training, columns, values)
     hashes = map(overlap.value_hashes, raw, training.read(genes=columns))
     sizes = shift_checks.raw_sizes(raw)
+    genes = set(map(str.casefold, training.genes))
     profile = Profile(
         source=training.source,
         class_sizes=tuple(map(len, members)),
@@ -48,13 +54,28 @@ def with_profile(model: PanelModel, study: Study) -> PanelModel:
         values=overlap.pack(each for sample in hashes for each in sample),
         repeated=copies.with_copies(model.measured_genes, training.genes),
         gene_order=copies.order_hash(training.genes),
-        correlation=shift_checks.mean_correlation(
-            (panel - centres[training.y]) / spreads[training.y]
-        ),
+        correlation=shift_checks.mean_correlation((panel - centres[strata]) / spreads[strata]),
         sketches=sketches,
         patient_column=study.patients.column,
+        ranges=tuple(_range(study, each.name) for each in model.covariates),
+        longest=float(training.outcome.numbers.max()) if model.outcome.time else 0.0,
+        homonyms=tuple(name for name in named_columns(model) if name.casefold() in genes),
     )
-    return replace(model, cleaning=study.cleaning, outcome=study.outcome, profile=profile)
+    return replace(model, cleaning=study.cleaning, profile=profile)
+
+
+def _strata(model: PanelModel, training: Training, panel: Floats) -> Ints:
+    """Groups of which new samples may be any mix, so that a sicker cohort passes for no shift."""
+    if model.outcome.kind == "classes":
+        return training.y
+    unknown = None if training.known is None else np.nan * training.known
+    return Continuous(model.from_scores(model.scaling.apply(panel), unknown)[:, 0]).strata
+
+
+def _range(study: Study, column: str) -> tuple[float, float]:
+    cells = with_class_column(study.data).sheet[column]
+    numbers = [x for row in study.training.rows if np.isfinite(x := as_number(cells[row]))]
+    return min(numbers, default=0.0), max(numbers, default=0.0)
 
 
 def _ordinary_genes(model: PanelModel, training: Training, factors: Floats) -> tuple[Ints, Floats]:

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gnr_core.data.class_names import class_key
+from gnr_core.data.dataset import UNDETERMINED
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.errors import InputError
-from gnr_core.models.model import PanelModel
+from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import listed
+from gnr_core.prediction.assays import takes_ct
+from gnr_core.prediction.columns import column_among, named_columns
 from gnr_core.prediction.prevalence import class_code
 from gnr_core.reading import AmbiguityError, Reading, ReadOptions, Source, read
 from gnr_core.reading.vocabulary import SAMPLE_FACT, is_id_header, name_classes
@@ -24,10 +27,32 @@ def read_samples(
     labels: Source | None = None,
     options: ReadOptions | None = None,
 ) -> Reading:
-    """Like `reading.read`, for samples that the model is to call. Classes are optional."""
+    """Like `reading.read`, for samples that the model is to call. Outcomes are optional."""
+    given = options or ReadOptions()
+    facts = [name for name in named_columns(model) if name not in profile_of(model).homonyms]
+    options = replace(given, facts=(*given.facts, *facts))
+    if model.outcome.kind != "classes" and not (given.label_column or given.labels_from):
+        options = replace(options, labels_from="none")
+    if presumed := takes_ct(model) and given.assay in (None, "auto"):
+        options = replace(options, assay="ct")
+    reading = _in_fitting_layout(model, matrix, labels, options)
+    data = reading.dataset
+    lacking = [name for name in facts if not column_among(name, data.sheet)]
+    if respelt := list(filter(None, (column_among(name, data.genes) for name in lacking))):
+        options = replace(options, facts=(*options.facts, *respelt))
+        reading = _in_fitting_layout(model, matrix, labels, options)
+    data = reading.dataset
+    # To read wells as Ct is not to vouch that they are: `predict` still judges the values.
+    assay = None if presumed and UNDETERMINED not in data.values else data.assay
+    notes = tuple(note for note in data.notes if not any(part in note for part in _ON_DISCOVERY))
+    return replace(reading, dataset=replace(data, notes=notes, assay=assay))
+
+
+def _in_fitting_layout(
+    model: PanelModel, matrix: Source, labels: Source | None, options: ReadOptions
+) -> Reading:
     readings: list[tuple[int, Reading]] = []
     problems: list[InputError] = []
-    options = options or ReadOptions()
     for layout in _layouts(options):
         try:
             reading = _with_fitting_classes(model, matrix, labels, layout)
@@ -46,8 +71,7 @@ def read_samples(
     n_found, best = max(readings, key=lambda each: each[0], default=(0, None))
     if best is None or (not n_found and faults and _is_about_layout(problems[0])):
         raise (faults or problems)[0]
-    notes = tuple(n for n in best.dataset.notes if not any(part in n for part in _ON_DISCOVERY))
-    return replace(best, dataset=replace(best.dataset, notes=notes))
+    return best
 
 
 def _layouts(options: ReadOptions) -> Iterator[ReadOptions]:
@@ -102,7 +126,11 @@ def _with_fitting_classes(
 
 def _may_hold_classes(model: PanelModel, column: str) -> bool:
     """Codes such as 0 and 1 fit many a column, so there only its name can tell."""
-    if SAMPLE_FACT.fullmatch(column) or is_id_header(column):
+    if (
+        SAMPLE_FACT.fullmatch(column)
+        or is_id_header(column)
+        or column_among(column, named_columns(model))
+    ):
         return False
     coded = all(_CODE.fullmatch(class_key(name)) for name in model.classes)
     return not coded or name_classes([column])

@@ -14,6 +14,9 @@ from gnr_core.files import FORMAT_VERSION, as_json, write_whole
 from gnr_core.models.classifiers import LinearSvm, Neighbours
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Profile
+from gnr_core.models.regression import Regression
+from gnr_core.outcomes.classes import Softmax
+from gnr_core.outcomes.survival import PER_YEAR, Hazard
 from gnr_core.prediction.library import library_genes
 from gnr_core.reading.options import Source, Upload
 
@@ -71,8 +74,7 @@ def _read(source: Source) -> tuple[str, dict[str, Any]]:
 def _faults(model: PanelModel) -> Iterator[str]:
     """Where the parts of a well-typed model do not fit together."""
     transform, profile = model.transform, model.profile
-    if len(set(model.classes)) < max(len(model.classes), 2):
-        yield "it needs two or more different classes"
+    yield from _outcome_faults(model)
     if not model.genes or len(set(model.measured_genes)) < len(model.measured_genes):
         yield "its genes are missing or repeated"
     if transform.kind not in ("log-cpm", "arcsinh", "none") or transform.scale <= 0:
@@ -88,13 +90,15 @@ def _faults(model: PanelModel) -> Iterator[str]:
         return
     if transform.needs_library != bool(profile.library):
         yield "its library does not fit its transform"
+    if len(profile.ranges) != len(model.covariates) or any(a > b for a, b in profile.ranges):
+        yield "its ranges do not fit its covariates"
     if profile.library:
         library_genes(profile.library)
     for place, numbers, shape, positive in _arrays(model, profile):
         rows = {len(row) if isinstance(row, tuple) else None for row in numbers}
         if len(rows) > 1 or np.shape(numbers) != shape:
             yield f"'{place}' does not fit the number of genes and classes"
-        if positive and np.min(numbers) <= 0:
+        if positive and np.min(numbers, initial=1) <= 0:
             yield f"'{place}' must be positive"
     sketches = profile.sketches
     lengths = {len(sketches.bits), len(sketches.keys), len(sketches.patients)}
@@ -108,22 +112,55 @@ def _faults(model: PanelModel) -> Iterator[str]:
         yield "its classifier has another number of classes"
 
 
+def _outcome_faults(model: PanelModel) -> Iterator[str]:
+    record, classifier, n_classes = model.outcome, model.classifier, len(model.classes)
+    link = classifier.link if isinstance(classifier, Regression) else Softmax()
+    if link.__struct_config__.tag != record.kind:
+        yield "its classifier is for another kind of outcome"
+    if record.kind == "continuous":
+        if n_classes:
+            yield "a measurement has no classes"
+    elif len(set(model.classes)) < max(n_classes, 2):
+        yield "it needs two or more different classes"
+    if isinstance(link, Hazard):
+        if len(link.cuts) != n_classes - 1 or list(link.cuts) != sorted(link.cuts):
+            yield "its cut points do not fit its risk groups"
+        if min(link.deviation, link.horizon) <= 0 or link.baseline < 0:
+            yield "its hazard must be positive"
+        if link.horizon != record.horizon or record.unit not in ("", *PER_YEAR):
+            yield "its horizon is unclear"
+    if model.covariates and not isinstance(classifier, Regression):
+        yield "its classifier takes no covariates"
+    if len({each.name for each in model.covariates}) < len(model.covariates):
+        yield "its covariates are repeated"
+    for each in model.covariates:
+        if not (each.numeric or each.levels) or (each.unit is not None and each.unit <= 0):
+            yield f"its covariate '{each.name}' has no terms"
+
+
 def _arrays(
     model: PanelModel, profile: Profile
 ) -> Iterator[tuple[str, tuple[Any, ...], tuple[int, ...], bool]]:
     """Each array with its name, the shape that it must have, and whether it must be positive."""
     k, c, classifier = len(model.genes), len(model.classes), model.classifier
+    of_classes = model.outcome.kind == "classes"
     yield "columns", model.columns, (k,), False
     yield "scaling.means", model.scaling.means, (k,), False
     yield "scaling.deviations", model.scaling.deviations, (k,), True
     if isinstance(classifier, Neighbours):
         yield "classifier.samples", classifier.samples, (len(classifier.classes), k), False
     else:
-        rows = c * (c - 1) // 2 if isinstance(classifier, LinearSvm) else c
-        yield "classifier.weights", classifier.weights, (rows, k), False
+        rows = c * (c - 1) // 2 if isinstance(classifier, LinearSvm) else c if of_classes else 1
+        terms = sum(each.numeric + len(each.levels) for each in model.covariates)
+        if isinstance(classifier, Regression):
+            yield "covariate_scaling.means", classifier.covariate_scaling.means, (terms,), False
+            deviations = classifier.covariate_scaling.deviations
+            yield "covariate_scaling.deviations", deviations, (terms,), True
+        yield "classifier.weights", classifier.weights, (rows, k + terms), False
         yield "classifier.intercepts", classifier.intercepts, (rows,), False
     if references := model.transform.normaliser:
         yield "references.levels", references.levels, (len(references.genes),), False
+    c = c if of_classes else max(len(profile.class_sizes), 1)
     yield "profile.class_sizes", profile.class_sizes, (c,), True
     yield "profile.far", (profile.far,), (1,), True
     yield "profile.centres", profile.centres, (c, k), False

@@ -1,7 +1,6 @@
-"""The checks that stand between new values and a call, for `predict` and `PanelClassifier`."""
+"""The checks that stand between new values and a call, for `predict` and the estimators."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -13,6 +12,8 @@ from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.phrases import counted, listed
 from gnr_core.prediction import shift_checks
 from gnr_core.prediction.assays import ANOTHER_PLATFORM, takes_ct, values_of
+from gnr_core.prediction.concerns import Concern
+from gnr_core.prediction.covariates import read_covariates
 from gnr_core.prediction.measurements import Measurements
 from gnr_core.study.cells import LAST_CYCLE
 
@@ -27,45 +28,22 @@ _LEAST_SHIFT = 0.4  # Of the spread within a class.
 
 
 @dataclass(frozen=True, eq=False)
-class Concern:
-    """Something that speaks against some calls.
-
-    Attributes
-    ----------
-    flag
-        For each of the `rows`, with a place for the genes that it lacks.
-    warning
-        The start of a sentence that ends with the samples.
-    """
-
-    rows: Bools
-    flag: str
-    warning: str
-
-    def sentence(self, samples: Sequence[str]) -> str:
-        names = list(compress(samples, self.rows))
-        if len(names) == len(samples) > 1:
-            return f"{self.warning}: all {len(names):,} samples."
-        return f"{self.warning}: {counted(len(names), 'sample')} ({listed(names, 10)})."
-
-
-@dataclass(frozen=True, eq=False)
 class Screening:
     """
     Attributes
     ----------
-    probabilities : (n_samples, n_classes)
-        The classifier's own, even where they must not be given out.
+    predictions
+        The model's own, even where they must not be given out.
     withheld
         Why samples get no call.
     """
 
-    probabilities: Floats
+    predictions: Floats
     withheld: tuple[Concern, ...]
     off_scale: Bools
     shifted: Concern
     unlike: Concern
-    imputed: Concern
+    imputed: tuple[Concern, ...]
 
     @property
     def called(self) -> Bools:
@@ -74,7 +52,7 @@ class Screening:
 
 def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screening:
     """Raises `InputError` if most samples are on another scale, or none can be called."""
-    profile = profile_of(model)
+    profile, known = profile_of(model), read_covariates(model, data)
     gappy = _too_gappy(model, measured.gaps)
     short_library = measured.short_library & ~gappy
     incomplete = gappy | short_library
@@ -83,6 +61,13 @@ def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screenin
     shapes = np.array(profile.centres), np.array(profile.spreads)
     unlike = called & (shift_checks.distances(measured.panel, *shapes) > profile.far)
     _require_calls(model, data, measured, incomplete, unlike)
+    shifted = _shifted(model, measured, called, known.terms)
+    called &= ~np.any([each.rows for each in known.unusable], axis=0)
+    if not called.any():
+        reasons = " ".join(
+            each.sentence(data.samples) for each in known.unusable if each.rows.any()
+        )
+        raise InputError(f"No sample of {data.source} can be called. {reasons} Correct the values.")
     divisor = "library size" if profile.library else "overall level"
     withheld = (
         Concern(
@@ -97,29 +82,23 @@ def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screenin
             f"No call, because too many of the genes that make up the {divisor} have no value",
         ),
     )
-    return Screening(
-        probabilities=_probabilities(model, measured.panel),
-        withheld=withheld,
-        off_scale=off_scale,
-        shifted=_shifted(model, measured, called),
-        unlike=Concern(
-            unlike,
-            "unlike any training class",
-            "Unlike any training class, so the call is only the nearest class and may be wrong",
-        ),
-        imputed=Concern(
-            called & measured.gaps.any(axis=1),
-            "called without {}",
-            f"Called despite a gap in {listed(_lacking(model, measured.gaps[called]))}, for which "
-            "the usual value in training stands in",
-        ),
+    flag, so = "unlike any training class", "the call is only the nearest class and may be wrong"
+    if model.outcome.kind != "classes":
+        flag, so = "unlike the training samples", "the prediction may be far off"
+    imputed = Concern(
+        measured.gaps.any(axis=1),
+        "called without {}",
+        f"Called despite a gap in {listed(_lacking(model, measured.gaps[called]))}, for which "
+        "the usual value in training stands in",
     )
-
-
-def flags_of(concerns: Sequence[Concern], model: PanelModel, gaps: Bools) -> Iterator[str]:
-    for row, lacking in enumerate(gaps):
-        genes = ", ".join(compress(model.measured_genes, lacking))
-        yield "; ".join(each.flag.format(genes) for each in concerns if each.rows[row])
+    return Screening(
+        predictions=model.from_scores(model.scaling.apply(measured.panel), known.terms),
+        withheld=(*withheld, *known.unusable),
+        off_scale=off_scale,
+        shifted=shifted,
+        unlike=Concern(unlike, flag, f"{flag.capitalize()}, so {so}"),
+        imputed=tuple(replace(each, rows=each.rows & called) for each in (imputed, *known.gaps)),
+    )
 
 
 def expected_values(model: PanelModel) -> str:
@@ -136,11 +115,15 @@ def expected_values(model: PanelModel) -> str:
     return f"{kind}{which} as in training, where the panel's ran from {low:,.6g} to {high:,.6g}"
 
 
-def _probabilities(model: PanelModel, panel: Floats) -> Floats:
-    return model.from_scores(model.scaling.apply(panel))
+def _turned(model: PanelModel, panel: Floats, shift: float, known: Floats | None) -> Bools:
+    """The calls that a shift changes. It changes every risk and every value."""
+    both = (model.from_scores(model.scaling.apply(each), known) for each in (panel, panel - shift))
+    return np.asarray(np.not_equal(*map(model.decide, both)))
 
 
-def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concern:
+def _shifted(
+    model: PanelModel, measured: Measurements, called: Bools, known: Floats | None
+) -> Concern:
     """A shift too small to show in one sample can turn many calls, and shows in the file."""
     profile, panel = profile_of(model), measured.panel
     shift, evidence = shift_checks.common_shift(panel[called], profile)
@@ -152,13 +135,13 @@ def _shifted(model: PanelModel, measured: Measurements, called: Bools) -> Concer
         if evidence > (_OVERRULING if denied else _SURE):
             rows = called
         elif evidence > _LIKELY and not denied:
-            calls = [model.decide(_probabilities(model, each)) for each in (panel, panel - shift)]
-            rows = called & (calls[0] != calls[1])
+            rows = called & _turned(model, panel, shift, known)
     way = "higher" if shift > 0 else "lower"
+    kinds = "classes" if model.outcome.kind == "classes" else "samples"
     return Concern(
         rows,
         f"panel shifted: expression all {way} than in training",
-        f"The panel's expression is all {way} than in any mix of the training classes, as "
+        f"The panel's expression is all {way} than in any mix of the training {kinds}, as "
         "after another normalisation, so the call may be wrong",
     )
 

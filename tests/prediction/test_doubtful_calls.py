@@ -92,7 +92,7 @@ def test_a_ct_model_calls_ct_at_any_loading(ct_model, assay):
     new.values[::9, 200] = 999
     found = predict(with_verdict(ct_model), new)
     assert accuracy(found, new) > 0.9 and np.mean(list(map(bool, found.flags))) < 0.1
-    assert found.probabilities == pytest.approx(ct_model.probabilities(new.values))
+    assert found.probabilities == pytest.approx(ct_model.predictions(new.values))
     assert predict(ct_model, new.take([3])).calls == found.calls[3:4]
     assert accuracy(predict(ct_model, new, standardise_cohort=True), new) > 0.9
     assert expected_values(ct_model).startswith("Ct values of all genes")
