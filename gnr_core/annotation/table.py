@@ -1,15 +1,15 @@
-"""The built-in table of human genes. sample_data/build_gene_table.py makes it."""
+"""Looking genes up in the built-in table."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gnr_core.annotation.records import GeneRecord, Query, Scope
+from gnr_core.data.gene_table import FILE
 
 COLUMNS: dict[Scope, str] = {
     "symbol": "symbol",
@@ -23,7 +23,7 @@ COLUMNS: dict[Scope, str] = {
 
 @cache
 def _genes() -> pa.Table:
-    return pq.ParquetFile(Path(__file__).parents[1] / "data/human_genes.parquet").read()
+    return pq.ParquetFile(FILE).read()
 
 
 @cache

@@ -26,9 +26,9 @@ _TREATMENT = {
 }
 
 
-def judge_assay(values: Floats) -> str | None:
+def judge_assay(values: Floats, codes: tuple[float, ...] | None = None) -> str | None:
     """One of `ASSAYS`, or None where Ct cannot be told from a log scale."""
-    codes, some = missing_codes(values), subsample(values)
+    codes, some = missing_codes(values) if codes is None else codes, subsample(values)
     some[np.isin(some, codes)] = np.nan
     known = some[~np.isnan(some)]
     if not (measured := known[known != 0]).size:
@@ -63,9 +63,11 @@ def _noise_grows_with_level(some: Floats) -> bool:
     return bool(covariance > 0.4 * variance and covariance > 0.5 * np.sqrt(variance * scatter))
 
 
-def settle_assay(data: Dataset, *, ask: bool) -> tuple[str, Finding]:
+def settle_assay(
+    data: Dataset, codes: tuple[float, ...] | None = None, *, ask: bool
+) -> tuple[str, Finding]:
     """With `ask`, raises `AmbiguityError` where the values leave the direction open."""
-    assay = data.assay or judge_assay(data.values)
+    assay = data.assay or judge_assay(data.values, codes)
     if assay is None and ask:
         low, high = bulk(subsample(data.values))
         raise AmbiguityError(

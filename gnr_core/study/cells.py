@@ -10,7 +10,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.phrases import counted, first_few, quoted
 from gnr_core.study.findings import Finding
-from gnr_core.study.summaries import extent, quantile, ranks, subsample
+from gnr_core.study.summaries import extent, extremes, quantile, ranks, subsample
 
 LAST_CYCLE = 40
 _NINES = (99, 999, 9999, 99999, 999999)
@@ -65,8 +65,8 @@ def missing_codes(values: Floats) -> tuple[float, ...]:
     """
     some = subsample(values)
     suspects = [float(sign * nines) for nines in _NINES for sign in (-1, 1)]
-    extremes = np.concatenate([np.fmin.reduce(values), np.fmax.reduce(values)])
-    ends, genes = np.unique(extremes[extremes == np.round(extremes)], return_counts=True)
+    outer = extremes(values)
+    ends, genes = np.unique(outer[outer == np.round(outer)], return_counts=True)
     recurring = ends[np.argsort(-genes, kind="stable")[: min(int(np.sum(genes > 1)), 4)]]
     suspects = sorted({*recurring.tolist(), *suspects})
     others = np.where(np.isin(some, suspects), np.nan, some)
@@ -85,9 +85,12 @@ def missing_codes(values: Floats) -> tuple[float, ...]:
     return tuple(filter(is_code, suspects)) if high > low else ()
 
 
-def find_cleaning(values: Floats, assay: str, odd_cells: bool) -> tuple[Cleaning, list[Finding]]:
-    """Without `odd_cells`, only what the assay itself calls for."""
-    codes, some, findings = missing_codes(values) if odd_cells else (), subsample(values), []
+def find_cleaning(
+    values: Floats, assay: str, odd_cells: bool, codes: tuple[float, ...] | None = None
+) -> tuple[Cleaning, list[Finding]]:
+    """Without `odd_cells`, only what the assay itself calls for. `codes` may be known already."""
+    codes = () if not odd_cells else missing_codes(values) if codes is None else codes
+    some, findings = subsample(values), []
     # In Ct, a high code or a zero is a well that never rose. On a log scale, zero says the same.
     undetected = [code for code in codes if code == 0 or (assay == "ct" and code > 0)]
     if codes := tuple(code for code in codes if code not in undetected):
@@ -130,10 +133,11 @@ def without_wild_cells(data: Dataset, assay: str, is_gene: Bools) -> tuple[Float
 
     A gene that is switched on in one sample stays within the matrix's range, and is left alone.
     """
-    values, (low, high) = data.values, extent(data.values)
+    values, outer = data.values, extremes(data.values)
+    low, high = extent(outer)
     reach, times = (1, 10) if assay in ("log-scale", "ct") else (50, 100)
     low, high = low - reach * (high - low), high + reach * (high - low)
-    beyond = (np.fmin.reduce(values) < low) | (np.fmax.reduce(values) > high)
+    beyond = (outer[0] < low) | (outer[1] > high)
     columns = np.flatnonzero(beyond & is_gene & (high > low))
     suspects = values[:, columns]
     departures = np.abs(suspects - quantile(suspects, 0.5))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Bools
+from gnr_core.arrays import Bools, Floats
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import match_genes
@@ -16,7 +16,7 @@ from gnr_core.outcomes.training import Scale, Training
 from gnr_core.phrases import counted, listed
 from gnr_core.study.assay import settle_assay
 from gnr_core.study.batches import Batches, Suspect, check_sheet
-from gnr_core.study.cells import Cleaning, find_cleaning, without_wild_cells
+from gnr_core.study.cells import Cleaning, find_cleaning, missing_codes, without_wild_cells
 from gnr_core.study.columns import find_genes_among_columns
 from gnr_core.study.findings import TOPICS, Finding
 from gnr_core.study.levels import check_levels
@@ -58,10 +58,11 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
     """
     settings = settings or Settings()
     training, outcome, outcome_columns, findings = settle_outcome(data, settings)
-    assay, on_assay = settle_assay(data, ask=ask)
-    cleaning, on_cells = find_cleaning(data.values, assay, settings.clean_cells)
+    codes = missing_codes(data.values)
+    assay, on_assay = settle_assay(data, codes, ask=ask)
+    cleaning, on_cells = find_cleaning(data.values, assay, settings.clean_cells, codes)
     scale = Scale(assay, floor=cleaning.floor)
-    data = replace(data, values=cleaning.apply(data.values))
+    data = _with_values(data, cleaning.apply(data.values))
 
     is_gene, on_columns = find_genes_among_columns(
         training.with_matrix(data.values),
@@ -72,7 +73,7 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
     )
     if settings.clean_cells:
         values, on_slips = without_wild_cells(data, assay, is_gene)
-        data, on_cells = replace(data, values=values), on_cells + on_slips
+        data, on_cells = _with_values(data, values), on_cells + on_slips
     if assay == "counts" and not is_gene.all():
         blanked = tuple((data.genes[at], at) for at in np.flatnonzero(~is_gene).tolist())
         cleaning = msgspec.structs.replace(cleaning, blanked=blanked)
@@ -104,6 +105,10 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
         suspects=tuple(sheet.suspects),
         findings=tuple(sorted(findings, key=lambda each: list(TOPICS).index(each.topic))),
     )
+
+
+def _with_values(data: Dataset, values: Floats) -> Dataset:
+    return data if values is data.values else replace(data, values=values)
 
 
 def _named_genes(data: Dataset, settings: Settings) -> Bools:

@@ -78,12 +78,12 @@ def _odd_names(genes: Sequence[str]) -> tuple[Bools, Bools | None]:
     rare = min(max(_MOST_STRANGERS, len(genes) / 200), len(genes) / 5)
     names = without_copy_number(genes)
     some = [names[at] for at in evenly(np.arange(len(genes)), 500)]
-    foreign = _with_rare_traits(names, some, rare)
     for part in (slice(3), slice(-3, None)):  # As in ENSG... and ..._at.
         affix, count = Counter(name[part] for name in some).most_common(1)[0]
         if count >= 0.8 * len(some) and not any(map(str.isdigit, affix)):
             others = np.array([name[part] != affix for name in names])
-            return others & (foreign | (others.sum() <= rare)), None
+            return others & (others.sum() <= rare or _with_rare_traits(names, some, rare)), None
+    foreign = _with_rare_traits(names, some, rare)
     symbols = official_symbols()
     if sum(name.upper() in symbols for name in some) <= len(some) / 2:
         return foreign, None
@@ -94,7 +94,7 @@ def _odd_names(genes: Sequence[str]) -> tuple[Bools, Bools | None]:
 def _with_rare_traits(genes: Sequence[str], some: Sequence[str], rare: float) -> Bools:
     odd: set[str] = set()
     for trait in _TRAITS:
-        if sum(trait.match(name) is not None for name in some) <= len(some) / 5:
+        if len(trait.findall("\n".join(some))) <= len(some) / 5:
             names = trait.findall("\n".join(genes))
             odd.update(names if len(names) <= rare else ())
     return np.array([gene in odd for gene in genes]) if odd else np.zeros(len(genes), bool)

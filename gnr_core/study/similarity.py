@@ -33,7 +33,7 @@ class Similarity:
         unit = float(np.median(measured[:: 1 + len(measured) // 5000])) / 5 if len(measured) else 1
 
         def centred(values: Floats) -> Floats:
-            values = values if logged else np.arcsinh(values / unit)
+            values = values if logged else np.arcsinh(values / unit, dtype=np.float32)
             known = ~np.isnan(values)
             values = np.where(known, values, 0)
             values -= values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)

@@ -1,9 +1,9 @@
 """Robust summaries of a matrix, cheap at any size, and one test of association."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from gnr_core.arrays import Floats, Ints
 
@@ -35,10 +35,15 @@ def bulk(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def extremes(values: Floats) -> Floats:
+    """Each gene's lowest value, and in a second row its highest."""
+    return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+
 def extent(values: Floats) -> tuple[float, float]:
     """The range of all values, but for those of the few most extreme genes."""
     share = min(0.05, 20 / values.shape[1]) + 1 / values.shape[1]
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    low, high = extremes(values)
     return float(quantile(low, min(share, 0.5))), float(quantile(high, max(1 - share, 0.5)))
 
 
@@ -70,5 +75,13 @@ def association(first: Floats, second: Floats) -> Association:
     if not overlap.size:
         return Association(0.0, 1.0)
     trace = float(np.square(overlap).sum())
-    p = float(chdtrc(overlap.size, (len(first) - 1) * trace))
+    p = _chi_squared_tail((len(first) - 1) * trace, overlap.size)
     return Association(float(np.sqrt(trace / min(overlap.shape))), p)
+
+
+def _chi_squared_tail(statistic: float, freedom: int) -> float:
+    """By its finite series, since importing SciPy's takes longer than the whole study check."""
+    half = max(statistic / 2, 1e-300)
+    powers = np.arange(freedom % 2 / 2, freedom / 2).tolist()
+    terms = (math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
+    return min(freedom % 2 * math.erfc(math.sqrt(half)) + sum(terms), 1.0)
