@@ -6,8 +6,9 @@ from gnr_ui.server.session import current_visitor
 from gnr_ui.views.data import overview
 from gnr_ui.views.data.checklist import ask_or_refuse, show_checklist
 from gnr_ui.views.data.files import ask_about_problem, choose_example, choose_files
+from gnr_ui.views.data.outcome import choose_kind, choose_outcome
 from gnr_ui.widgets.display import plain
-from gnr_ui.widgets.guards import has_classes
+from gnr_ui.widgets.guards import has_outcome
 from gnr_ui.widgets.links import button_to
 from gnr_ui.widgets.starting import start_analysis
 
@@ -15,15 +16,17 @@ visitor = current_visitor()
 study = visitor.study
 
 st.title("Data", anchor=False)
-st.markdown("Find a few genes that tell your classes apart, and how well they hold on new samples.")
+st.markdown("Find a few genes that predict a class, survival or a measurement, and how well.")
 with st.container(), st.spinner("Reading the data", show_time=True):
     study.read()
 data = study.data
 with st.container():  # Always there, or the uploaders would move and drop an upload under way.
-    usable = data is not None and has_classes(data)
+    usable = data is not None and study.kind == "classes" and has_outcome(study, data)
     if study.problem:
+        if study.asked_kind or "measurement" in study.problem.options:
+            choose_kind(visitor)
         ask_about_problem(visitor)
-labelled = bool(data and data.classes)
+labelled = bool(data and (data.classes or study.kind != "classes"))
 with st.expander("Change the files" if labelled else "Your files", expanded=not labelled):
     choose_files(visitor)
     choose_example(visitor)
@@ -35,11 +38,13 @@ if study.example:
     st.caption(plain(study.example.credit))
 counts = st.container()
 with st.container():
-    overview.choose_classes_and_transform(visitor, study.reading)
+    choose_outcome(visitor, study.reading)
+with st.container():
+    overview.choose_transform_and_samples(visitor, data)
 transform = st.container(height=24, border=False)  # Or the buttons would move as it fills.
 
 with st.container():
-    if usable:
+    if usable or (study.kind != "classes" and has_outcome(study, data)):
         st.subheader("Study check", anchor=False)
         with st.container(), st.spinner("Checking the study", show_time=True):
             settings, checked, problem = visitor.check(data)
@@ -61,10 +66,12 @@ with st.container(), st.spinner("Looking at the values"):
 if study.checked and study.checked.study:
     transform.caption(plain(view.transform.describe()))
 with counts:
-    overview.show_counts(data, int(view.gaps.sum()))
-classes, samples = st.columns([2, 3], gap="large")
-with classes:
-    overview.show_classes(visitor, view.data)
+    overview.show_counts(data, view)
+samples = st.container()
+if study.kind == "classes" or (study.checked and study.checked.study):
+    outcome, samples = samples.columns([2, 3], gap="large")
+    with outcome:
+        overview.show_outcome(visitor, view)
 with samples:
     overview.show_pca(visitor, view.data, view)
 overview.show_reading(visitor, study.reading)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gnr_core.errors import InputError
+from gnr_core.study.source import question_of
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.data.checklist import ask_or_refuse
 from gnr_ui.views.setup.method import Form, choose_preset
@@ -16,16 +17,21 @@ visitor = current_visitor()
 
 st.title("Setup", anchor=False)
 data = need_data(visitor)
+subject = f"{data.n_samples:,} samples"
+if data.classes:
+    subject = f"{sum(data.classes.values()):,} samples in {len(data.classes)} classes"
+settings, checked, _ = visitor.check(data)
+if checked and (question := question_of(checked.outcome, settings.covariates)):
+    subject = f"{question} · {subject}"
 st.caption(
-    f"{plain(data.source)} · {sum(data.classes.values()):,} samples in {len(data.classes)} "
-    f"classes · {data.n_genes:,} genes. The defaults suit most studies."
+    plain(f"{data.source} · {subject} · {data.n_genes:,} genes. The defaults suit most studies.")
 )
 
 action = st.container(horizontal=True, vertical_alignment="center", gap="medium")
 
 method, panel = st.columns(2, border=True)
 with method:
-    form = Form(visitor, choose_preset())
+    form = Form(visitor, choose_preset(visitor))
 with panel:
     form.draw_basics()
     form.draw_method()

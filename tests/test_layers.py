@@ -34,8 +34,6 @@ RANKS = {
     for rank, (package, line) in enumerate((p, line) for p in LAYERS for line in LAYERS[p])
     for name in line.split()
 }
-# Imports that still go the wrong way, as (module, layer).
-EXCEPTIONS = {("gnr_ui.server.sign_in", "gnr_ui.widgets")}
 
 
 def imported(source, package):
@@ -81,7 +79,7 @@ def test_no_import_goes_upward(imports):
         for name in names
         if goes_upward(module, name)
     }
-    assert upward == EXCEPTIONS
+    assert upward == set()
 
 
 def test_peers_do_not_import_each_other_in_a_circle(imports):

@@ -11,11 +11,11 @@ from gnr_core.files import as_json
 from gnr_core.reports.html_page import render_page
 from gnr_core.reports.sections import Section
 from gnr_core.reports.spreadsheets import table_csv
+from gnr_core.study.source import question_of
 
 
 def subject(comparison: Comparison) -> str:
-    known = ", ".join(comparison.lineup.covariates)
-    study = (comparison.source, comparison.outcome.title, known and f"together with {known}")
+    study = comparison.source, question_of(comparison.outcome, comparison.lineup.covariates)
     return (
         f"{' · '.join(filter(None, study))} · up to {comparison.budget:,} evaluations a search · "
         f"{comparison.lineup.runs} run(s) · seed {comparison.lineup.seed}"

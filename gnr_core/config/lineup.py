@@ -80,7 +80,12 @@ def offered(field: str, kind: OutcomeKind, covariates: bool) -> dict[str, str]:
         able = serving(_STEPS[field], kind, covariates)
         return {name: title for name, title in LISTS[field].items() if name in able}
     able = serving("algorithm", kind, covariates)  # A preset's other steps have substitutes.
-    return {n: t for n, t in LISTS[field].items() if Settings.from_preset(n).algorithm in able}
+    adapted = covariates or kind != "classes"  # A paper's method is then not as published.
+    return {
+        name: able[algorithm] if adapted and PRESETS[name].values else title
+        for name, title in LISTS[field].items()
+        if (algorithm := Settings.from_preset(name).algorithm) in able
+    }
 
 
 class Method(NamedTuple):

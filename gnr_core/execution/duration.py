@@ -9,10 +9,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from gnr_core.analysis import BASELINES, HELD_OUT, PANEL, SHUFFLES, SIZES, Analysis
+from gnr_core.analysis import ADDED_VALUE, BASELINES, HELD_OUT, PANEL, SHUFFLES, SIZES, Analysis
 from gnr_core.config.catalogue import ALGORITHMS, INNER_FOLDS
 from gnr_core.config.settings import Settings
-from gnr_core.data.dataset import Dataset
 from gnr_core.evidence.permutation import MOST_SHUFFLES, shared_splits
 from gnr_core.execution.warm_up import warm_up
 from gnr_core.outcomes.training import Training
@@ -52,7 +51,7 @@ class _Deadline(Watcher):
 def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     """Good to about a factor of two. With a filter it takes a second or so, once compiled."""
     warm_up(analysis.settings, Watcher())
-    data, validation = analysis.data, analysis.validation
+    data, validation = analysis.training, analysis.validation
     settings = msgspec.structs.replace(analysis.settings, require=(), exclude=(), restrict=())
     whole = _prepare_all(data, settings)
     searching, fitting = _search(whole, settings)
@@ -61,6 +60,7 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     discoveries: dict[str, float] = {
         PANEL: nested,
         HELD_OUT: splits * nested,
+        ADDED_VALUE: splits * nested,
         BASELINES: splits,
         SIZES: splits,
         SHUFFLES: (MOST_SHUFFLES + 1) * folds * nested,
@@ -68,10 +68,12 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     preparing = dict.fromkeys(analysis.stages, whole.seconds)
     each_search = dict.fromkeys(analysis.stages, searching + fitting)
     each_search[BASELINES] = _BASELINE_FITS * fitting
-    if validation and settings.filter == "anova" and not settings.reference_genes:
+    if validation and settings.filter in ("anova", "score") and not settings.reference_genes:
         # The transform is much of this filter's time. Shuffles share it, and on counts all folds.
         untransformed = _prepare_all(data, msgspec.structs.replace(settings, transform="none"))
-        shared = (HELD_OUT, BASELINES, SIZES) if whole.data.transform.needs_library else ()
+        shared = (
+            (HELD_OUT, ADDED_VALUE, BASELINES, SIZES) if whole.data.transform.needs_library else ()
+        )
         preparing |= dict.fromkeys((*shared, SHUFFLES), untransformed.seconds)
     if validation and stands_in(settings):
         each_search[SIZES], discoveries[SHUFFLES] = fitting, _SHUFFLE_FILTERS
@@ -92,12 +94,15 @@ class _Prepared(NamedTuple):
     seconds: float
 
 
-def _prepare(data: Dataset, settings: Settings, n_genes: int) -> _Prepared:
+def _prepare(data: Training, settings: Settings, n_genes: int) -> _Prepared:
     """Filter about this many genes, evenly spread. What folds share is left out of the time."""
-    stride = 1 if settings.filter == "none" else max(1, data.n_genes // n_genes)
-    values = np.ascontiguousarray(data.values[:, ::stride])
-    training = Training.of(
-        replace(data, values=values, genes=data.genes[::stride]), settings.classes
+    stride = 1 if settings.filter == "none" else max(1, len(data.genes) // n_genes)
+    some = np.arange(0, len(data.genes), stride)
+    training = replace(
+        data.with_matrix(data.read(genes=some)),
+        rows=np.arange(len(data)),
+        genes=data.genes[::stride],
+        set_aside=~data.is_gene[some],
     )
     Preprocessed(training, settings.transform)  # Measures each sample, which folds then reuse.
     began = _clock()
@@ -105,17 +110,17 @@ def _prepare(data: Dataset, settings: Settings, n_genes: int) -> _Prepared:
     return _Prepared(prepared, filter_candidates(prepared, settings), _clock() - began)
 
 
-def _prepare_all(data: Dataset, settings: Settings) -> _Prepared:
+def _prepare_all(data: Training, settings: Settings) -> _Prepared:
     """Candidates from some of the genes, with the CPU seconds that all of them would take."""
     few = 2 * settings.n_filtered
     prepared, candidates, preparing = _prepare(
-        data, settings, max(3 * few, _TRIAL_VALUES // data.n_samples)
+        data, settings, max(3 * few, _TRIAL_VALUES // len(data))
     )
-    if (tried := len(prepared.training.genes)) < data.n_genes:
+    if (tried := len(prepared.training.genes)) < len(data.genes):
         # Only a part of the time grows with the genes, so extend the line through two trials.
         smaller = _prepare(data, settings, few)
         per_gene = (preparing - smaller.seconds) / (tried - len(smaller.data.training.genes))
-        preparing += max(per_gene, 0) * (data.n_genes - tried)
+        preparing += max(per_gene, 0) * (len(data.genes) - tried)
     return _Prepared(prepared, candidates, preparing)
 
 

@@ -12,13 +12,17 @@ from gnr_core.arrays import Floats, Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed, Transform
-from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, styled
+from gnr_core.reports.outcome_overview import (
+    HEIGHT,
+    OutcomeView,
+    class_view,
+    outcome_view,
+    sample_groups,
+)
+from gnr_core.reports.style import label, named_axis, styled
 from gnr_core.study import Study
 
 _PCA_GENES = 1000
-_MOST_CLASSES = 30  # More than this, and the class column is surely the wrong one.
-_UNLABELLED = "(no class)"
-_HEIGHT = 360
 _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 _QUANTILE_GENES = 5000
 _BLOCK_SAMPLES = 32
@@ -33,7 +37,7 @@ class Overview:
     Attributes
     ----------
     data
-        The samples and values that the rest describes.
+        The samples and values that the rest describes, with the outcome's groups for classes.
     transform
         The one in use.
     quantiles : (n_samples, 5)
@@ -49,6 +53,7 @@ class Overview:
     """
 
     data: Dataset
+    outcome: OutcomeView
     transform: Transform
     quantiles: Floats
     gaps: Ints
@@ -60,8 +65,12 @@ class Overview:
 def study_overview(study: Study, transform: str = "auto") -> Overview:
     """The values as the search will see them, of its samples and of those without a class."""
     data, training = replace(study.data, assay=study.cleaning.assay), study.training
-    rows = sorted({*training.rows.tolist(), *(i for i, c in enumerate(data.labels) if c is None)})
-    return overview(data if len(rows) == data.n_samples else data.take(rows), transform, training)
+    unlabelled = [row for row, name in enumerate(data.labels) if name is None and data.classes]
+    rows = sorted({*training.rows.tolist(), *unlabelled})
+    data = data if len(rows) == data.n_samples else data.take(rows)
+    outcome = outcome_view(training.outcome, study.outcome, data)
+    data = replace(data, labels=outcome.groups) if outcome.groups else data
+    return replace(overview(data, transform, training), outcome=outcome)
 
 
 def overview(data: Dataset, transform: str = "auto", checked: Training | None = None) -> Overview:
@@ -84,12 +93,15 @@ def overview(data: Dataset, transform: str = "auto", checked: Training | None = 
     variances[~is_gene] = 0
     genes = np.argsort(-variances, kind="stable")[:_PCA_GENES]
     genes = genes[variances[genes] > 0]
+    classes = class_view(data)
     if data.n_samples < 3 or len(genes) < 2:
-        return Overview(data, prepared.transform, quantiles, gaps)
+        return Overview(data, classes, prepared.transform, quantiles, gaps)
     pca = PCA(2, random_state=0)
     points = pca.fit_transform(centred(genes))
     explained = tuple(pca.explained_variance_ratio_)
-    return Overview(data, prepared.transform, quantiles, gaps, points, explained, _outliers(points))
+    return Overview(
+        data, classes, prepared.transform, quantiles, gaps, points, explained, _outliers(points)
+    )
 
 
 def _gene_blocks(n_samples: int, n_genes: int) -> list[Ints]:
@@ -122,29 +134,9 @@ def preview(data: Dataset, n_samples: int = 50, n_genes: int = 20) -> pd.DataFra
     """The matrix's first corner, with each sample's name and class as the index."""
     labels = [name or "" for name in data.labels[:n_samples]]
     index = pd.MultiIndex.from_arrays([data.samples[:n_samples], labels], names=["Sample", "Class"])
+    if not data.classes:
+        index = index.droplevel("Class")
     return pd.DataFrame(data.values[:n_samples, :n_genes], index, list(data.genes[:n_genes]))
-
-
-def class_figure(data: Dataset) -> go.Figure:
-    groups = _groups(data)
-    counts = [len(rows) for _, rows, _ in groups]
-    bars = go.Bar(
-        x=counts,
-        y=list(range(len(groups))),
-        orientation="h",
-        marker_color=[marker["color"] for _, _, marker in groups],
-        text=counts,
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-        width=0.6,
-    )
-    return styled(
-        go.Figure(bars),
-        max(_HEIGHT, 20 * len(groups)),
-        xaxis={"title": "Samples", "range": [0, 1.15 * max(counts)]},
-        yaxis=named_axis((name for name, _, _ in groups), autorange="reversed"),
-    )
 
 
 def pca_figure(data: Dataset, view: Overview) -> go.Figure:
@@ -160,7 +152,7 @@ def pca_figure(data: Dataset, view: Overview) -> go.Figure:
             mode="markers",
             marker={**marker, "size": 9 if data.n_samples < 300 else 6, "opacity": 0.85},
         )
-        for name, rows, marker in _groups(data)
+        for name, rows, marker in sample_groups(data)
     ]
     if outliers := list(view.outliers):
         ring = {"symbol": "circle-open", "size": 20, "color": _RING, "line_width": 2}
@@ -172,18 +164,18 @@ def pca_figure(data: Dataset, view: Overview) -> go.Figure:
         {"title": f"Component {number} ({share:.0%} of variance)", "zeroline": False}
         for number, share in enumerate(view.explained, 1)
     )
-    return styled(go.Figure(points), _HEIGHT, xaxis=first, yaxis=second, showlegend=True)
+    return styled(go.Figure(points), HEIGHT, xaxis=first, yaxis=second, showlegend=True)
 
 
 def distribution_figure(data: Dataset, view: Overview) -> go.Figure:
     """A box for each sample, class by class. Of many samples, an even spread and the outliers."""
     shown = np.zeros(data.n_samples, dtype=bool)
-    order = np.concatenate([rows for _, rows, _ in _groups(data)])
+    order = np.concatenate([rows for _, rows, _ in sample_groups(data)])
     shown[order[np.linspace(0, len(order) - 1, MOST_BOXES).round().astype(int)]] = True
     shown[list(view.outliers)] = True
     order = order[shown[order]]
     boxes = []
-    for name, rows, marker in _groups(data):
+    for name, rows, marker in sample_groups(data):
         places = np.flatnonzero(np.isin(order, rows))
         low, q1, median, q3, high = view.quantiles[order[places]].T
         boxes.append(
@@ -207,7 +199,7 @@ def distribution_figure(data: Dataset, view: Overview) -> go.Figure:
         title["none"] = "Expression, from Ct (log2)"
     return styled(
         go.Figure(boxes),
-        _HEIGHT,
+        HEIGHT,
         xaxis=_sample_axis(data, order),
         yaxis={"title": title[view.transform.kind], "zeroline": False},
         showlegend=False,
@@ -218,11 +210,11 @@ def gaps_figure(data: Dataset, view: Overview) -> go.Figure:
     """The samples with the most missing values, worst first."""
     order = np.argsort(-view.gaps, kind="stable")[:MOST_BOXES]
     colours = np.empty(data.n_samples, dtype=object)
-    for _, rows, marker in _groups(data):
+    for _, rows, marker in sample_groups(data):
         colours[rows] = marker["color"]
     bars = go.Bar(y=view.gaps[order] / data.n_genes, marker_color=list(colours[order]), name="")
     share = {"title": "Genes without a value", "tickformat": ".1~%"}
-    return styled(go.Figure(bars), _HEIGHT - 80, xaxis=_sample_axis(data, order), yaxis=share)
+    return styled(go.Figure(bars), HEIGHT - 80, xaxis=_sample_axis(data, order), yaxis=share)
 
 
 def _sample_axis(data: Dataset, rows: Ints) -> dict[str, object]:
@@ -235,15 +227,3 @@ def _sample_axis(data: Dataset, rows: Ints) -> dict[str, object]:
         showticklabels=named,
         title=None if named else "Samples (point at one for its name)",
     )
-
-
-def _groups(data: Dataset) -> list[tuple[str, Ints, dict[str, str]]]:
-    """The name, rows and marker of each class, and then of the samples that are left."""
-    markers = list(class_markers(data.classes).items())
-    groups = [(name, np.flatnonzero(data.y == name), m) for name, m in markers[:_MOST_CLASSES]]
-    drawn = {name for name, _, _ in groups}
-    rest = np.flatnonzero([name not in drawn for name in data.labels])
-    if len(rest):
-        name = "(others)" if markers[_MOST_CLASSES:] else _UNLABELLED
-        groups.append((name, rest, {"color": NEUTRAL, "symbol": "circle-open"}))
-    return groups

@@ -19,9 +19,11 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.files import as_json, read_json, write_whole
 from gnr_core.outcomes.levels import Level
+from gnr_core.outcomes.metric import Metric
 from gnr_core.result import Result
 from gnr_core.storage.folder import Plan, claim, load_plan, load_result, save_result
 from gnr_core.storage.journal import Journal
+from gnr_core.study.source import question_of
 
 _ABANDONED_SECONDS = 3600
 
@@ -36,8 +38,18 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     method: str = ""
     state: str = "unfinished"  # Or "finished", or "damaged".
     panel: tuple[str, ...] = ()
-    balanced_accuracy: float | None = None
+    question: str = ""
+    metric: Metric | None = None
     verdict_level: Level | None = None
+
+
+def _findings(result: Result) -> dict[str, object]:
+    return {
+        "question": question_of(result.model.outcome, result.settings.covariates),
+        "panel": result.panel,
+        "metric": result.held_out.metric if result.held_out else None,
+        "verdict_level": result.verdict_level,
+    }
 
 
 class _Names(msgspec.Struct, kw_only=True):
@@ -73,9 +85,9 @@ class SavedRun:
         if not card.method:  # Cards of format 1 name only the preset, which may have been changed.
             with suppress(InputError):
                 card = msgspec.structs.replace(card, method=self.plan().settings.title)
-        if card.panel and card.verdict_level is None:  # Cards of format 1 lack it.
+        if card.panel and card.verdict_level is None:  # Cards of format 1 lack it and the metric.
             with suppress(InputError):
-                return msgspec.structs.replace(card, verdict_level=self.result().verdict_level)
+                return msgspec.structs.replace(card, **_findings(self.result()))
         return card
 
     def rename(self, name: str) -> None:
@@ -109,12 +121,7 @@ class SavedRun:
 
     def save(self, result: Result) -> None:
         save_result(self.folder, result)
-        self._change_card(
-            state="unfinished" if result.stopped else "finished",
-            panel=result.panel,
-            balanced_accuracy=result.held_out.metric.value if result.held_out else None,
-            verdict_level=result.verdict_level,
-        )
+        self._change_card(state="unfinished" if result.stopped else "finished", **_findings(result))
 
     def archive(self) -> bytes:
         """The folder as a zip. Unpacked in a workspace's `runs`, it is a run again."""

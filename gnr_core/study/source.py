@@ -1,5 +1,6 @@
-"""Reading files for the outcome that is asked of them."""
+"""The question that is asked of some files, and reading them for it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
@@ -7,6 +8,8 @@ import msgspec
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import AmbiguityError
+from gnr_core.outcomes.record import OutcomeRecord
+from gnr_core.phrases import in_words
 from gnr_core.reading import Reading, ReadOptions, Source, read
 from gnr_core.reading.endpoints import find_endpoints
 from gnr_core.study.outcome import with_class_column
@@ -31,13 +34,20 @@ def read_for(
         others = ("event", "measurement")  # Naming another outcome settles it too.
         raise AmbiguityError(question.problem, question.option, question.choices, *others) from None
     data = reading.dataset
-    if any(columns) or settings.classes or options.rename_classes or not holds_events(data):
+    if any(columns) or settings.classes or options.rename_classes or not _holds_events(data):
         return reading, settings
     settings = msgspec.structs.replace(settings, event=data.label_column)
     return read_for(settings, matrix, labels, replace(options, label_column=None, labels_from=None))
 
 
-def holds_events(data: Dataset) -> bool:
+def question_of(outcome: OutcomeRecord, covariates: Sequence[str]) -> str:
+    """Such as "Overall survival, beyond stage and age". Nothing for classes alone."""
+    if not covariates:
+        return outcome.title
+    return f"{outcome.title or 'The classes'}, beyond {in_words(covariates)}"
+
+
+def _holds_events(data: Dataset) -> bool:
     """Whether the class column is one half of a survival outcome."""
     endpoints = find_endpoints(with_class_column(data).sheet)
     return any(each.event == data.label_column for each in endpoints)

@@ -1,11 +1,12 @@
 """A visitor's files and what was read from them."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
 
+from gnr_core.config.catalogue import OutcomeKind
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
@@ -15,8 +16,12 @@ from gnr_core.reading.examples import Example
 from gnr_core.reports.overview import Overview, overview, study_overview
 from gnr_core.study import Study as CheckedStudy
 from gnr_core.study import check_study
+from gnr_core.study.source import read_for
+from gnr_ui.server.offer import Offer, find_offer
 
 _EDITIONS = count()
+_COLUMNS = ("time", "event", "measurement")
+_OF_THE_ENDPOINT = ("event_value", "horizon")
 _OF_THE_CLASSES = ("label_column", "labels_from", "rename_classes")
 _OF_THE_SHEET = (*_OF_THE_CLASSES, "sample_column", "labels_part", "only")
 _OF_THE_LAYOUT = (*_OF_THE_CLASSES, "name_column", "measure", "ignore", "only")
@@ -41,16 +46,29 @@ class Checked(NamedTuple):
 
 @dataclass(eq=False)
 class Study:
-    """Read at most once. Other files or options make a new study."""
+    """Read at most once. Other files, options or outcomes make a new study.
+
+    Attributes
+    ----------
+    asked_kind, asked_columns
+        The outcome that the visitor chose, and the settings that name its columns. None leaves it
+        to the files.
+    columns
+        Those settings, with what reading has added.
+    """
 
     matrix: Source | None = None
     sheet: Source | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     example: Example | None = None
+    asked_kind: OutcomeKind | None = None
+    asked_columns: Mapping[str, Any] = field(default_factory=dict)
     _files: int = field(default_factory=lambda: next(_EDITIONS))  # Outlasts a change of options.
 
     reading: Reading | None = field(default=None, init=False)
     problem: InputError | None = field(default=None, init=False)
+    columns: Mapping[str, Any] = field(default_factory=dict, init=False)
+    offer: Offer = field(default_factory=Offer, init=False)
     edition: int = field(default_factory=lambda: next(_EDITIONS), init=False)
     checked: Checked | None = field(default=None, init=False)
     _overview: Overview | None = field(default=None, init=False)
@@ -58,11 +76,23 @@ class Study:
 
     @classmethod
     def of(cls, example: Example) -> "Study":
-        return cls(example.matrix, example.labels, ReadOptions(label_column="class"), example)
+        return cls(
+            example.matrix, example.labels, ReadOptions(label_column=example.label_column), example
+        )
 
     @property
     def data(self) -> Dataset | None:
         return self.reading.dataset if self.reading else None
+
+    @property
+    def kind(self) -> OutcomeKind:
+        timed = self.data and not self.data.classes and self.offer.endpoints
+        return self.asked_kind or ("survival" if timed else "classes")
+
+    @property
+    def events_as_classes(self) -> bool:
+        data = self.data
+        return bool(data and any(each.event == data.label_column for each in self.offer.endpoints))
 
     def read(self, reader: Callable[..., Reading] | None = None) -> None:
         """New samples for a model bring their own `reader`."""
@@ -71,15 +101,29 @@ class Study:
             if self.matrix is None or self.reading or self.problem:
                 return
             try:
-                self.reading = (reader or read)(
-                    self.matrix, labels=self.sheet, options=self.options
-                )
+                if reader:
+                    self.reading = reader(self.matrix, labels=self.sheet, options=self.options)
+                else:
+                    self.reading = self._read_for_outcome(self.matrix)
             except InputError as problem:
                 self.problem = problem.with_traceback(None)
 
+    def _read_for_outcome(self, matrix: Source) -> Reading:
+        options, settings = self.options, Settings(**self.asked_columns)
+        if self.asked_kind == "classes":
+            reading = read(matrix, labels=self.sheet, options=options)
+        else:
+            if self.asked_kind:
+                options = replace(self._options_without(_OF_THE_CLASSES), labels_from="none")
+            reading, settings = read_for(settings, matrix, self.sheet, options)
+        self.columns = {name: value for name in _COLUMNS if (value := getattr(settings, name))}
+        self.offer = find_offer(reading.dataset, self.columns.values())
+        return reading
+
     def key(self, setting: str) -> str:
-        """Where a visitor's choices hold one that belongs to these files."""
-        return f"study {self._files}.{setting}"
+        """Where a visitor's choices hold one that belongs to these files, or to this outcome."""
+        owner = f" {self.kind} {self.columns}" if setting in _OF_THE_ENDPOINT else ""
+        return f"study {self._files}{owner}.{setting}"
 
     def check(self, data: Dataset, settings: Settings) -> Checked:
         """Only the last check is kept, since it may hold a copy of the matrix."""
@@ -115,6 +159,11 @@ class Study:
         if self.example:
             return Study(None, sheet)
         return Study(self.matrix, sheet, self._options_without(_OF_THE_SHEET))
+
+    def with_outcome(self, kind: OutcomeKind, **columns: str | None) -> "Study":
+        if kind == "continuous" and not columns and len(self.offer.measurements) == 1:
+            columns = {"measurement": self.offer.measurements[0]}
+        return replace(self, asked_kind=kind, asked_columns=columns)
 
     def with_option(self, option: str, value: Any) -> "Study":
         options = self._options_without(_ENDS.get(option, ()))

@@ -10,7 +10,6 @@ import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from gnr_core.errors import InputError
-from gnr_ui.widgets.display import plain
 
 _log = logging.getLogger(__name__)
 _ASKED_FOR = threading.Event()  # Never cleared: a file that is emptied must not open the server.
@@ -69,8 +68,8 @@ def require_identity() -> str:
         return f"{claims.get('iss')} {claims['sub']}"
     st.title("GNR Panels", anchor=False)
     if claims.get("is_logged_in"):
-        who = plain(str(claims.get("email") or "This account"))
-        st.error(f"{who} is not on this server's list. Ask whoever runs it to add you.")
+        st.error("This account is not on this server's list. Ask whoever runs it to add you.")
+        st.text(claims.get("email") or "")
         st.button("Sign out", on_click=st.logout)
     elif not find_spec("authlib"):
         st.error('Sign-in is not installed. Whoever runs this server: `pip install ".[sign-in]"`')

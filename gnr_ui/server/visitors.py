@@ -13,6 +13,7 @@ from typing import Any
 from gnr_core.analysis import Analysis
 from gnr_core.annotation import Annotations
 from gnr_core.comparison import Comparison, Contest
+from gnr_core.config.lineup import STUDY_SETTINGS
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
@@ -26,10 +27,7 @@ from gnr_ui.server import environment
 from gnr_ui.server.inputs import Checked, Study
 from gnr_ui.server.new_samples import NewSamples
 
-DATA_SETTINGS = (
-    "transform", "levelling", "groups", "replicates", "batch", "keep", "clean_cells",
-    "skip_controls",
-)  # fmt: skip
+DATA_SETTINGS = tuple(name for name in STUDY_SETTINGS if name not in ("classes", "split"))
 _MOST_OPEN = 3  # Runs that have ended. Others are read from disk again when a tab asks.
 
 
@@ -82,12 +80,23 @@ class Visitor:
     def change_reading(self, option: str, value: object) -> None:
         self.study = self.study.with_option(option, value)
 
+    def choose(self, setting: str, value: object) -> None:
+        """None goes back to the default."""
+        self.choices[self.study.key(setting)] = value
+
     def study_choices(self) -> dict[str, Any]:
         """The settings that were changed on the Data page, less names that the data lacks now."""
         if (data := self.study.data) is None:
             return {}
-        keys = {name: self.study.key(name) for name in DATA_SETTINGS}
-        chosen = {name: self.choices[key] for name, key in keys.items() if key in self.choices}
+        study = self.study
+        values = {name: self.choices.get(study.key(name)) for name in DATA_SETTINGS}
+        chosen = {name: value for name, value in values.items() if value is not None}
+        chosen |= study.columns
+        if study.events_as_classes:
+            chosen["classes"] = tuple(data.classes)
+        known = data.sheet.keys() - study.columns.values()
+        if covariates := tuple(name for name in chosen.pop("covariates", ()) if name in known):
+            chosen["covariates"] = covariates
         for name in ("groups", "batch"):
             if chosen.get(name) not in ("", *data.sheet):
                 chosen.pop(name, None)

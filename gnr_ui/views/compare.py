@@ -7,13 +7,14 @@ import streamlit as st
 
 from gnr_core.comparison import Comparison, Contest
 from gnr_core.comparison.report import FILES, sections, subject
-from gnr_core.config.catalogue import CHOICES, RANGES
-from gnr_core.config.lineup import BUDGETS, FILTER_SIZES, LISTS, Lineup
+from gnr_core.config.catalogue import RANGES
+from gnr_core.config.lineup import BUDGETS, FILTER_SIZES, Lineup, offered, serving
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.execution.background import Background
 from gnr_ui.server.session import remembered, remembered_several
 from gnr_ui.server.visitors import REGISTRY, Visitor
+from gnr_ui.views.data.checklist import ask_or_refuse
 from gnr_ui.views.results import show_section
 from gnr_ui.views.run import TICK_SECONDS, show_progress, stop_button
 from gnr_ui.widgets.controls import words_for
@@ -24,33 +25,33 @@ _METHODS = ("presets", "rivals", "filters", "filters_alone", "classifiers")
 
 def choose_contest(visitor: Visitor, data: Dataset) -> None:
     """Draw the controls, and start the comparison when asked, or say why not."""
+    study = visitor.study_choices()
+    kind, covariates = visitor.study.kind, "covariates" in study
     methods, terms = st.columns([3, 2], gap="large")
     with methods:
-        values = _choose_methods(data)
+        values = _choose_methods(data, {name: offered(name, kind, covariates) for name in _METHODS})
     with terms:
-        values |= _choose_terms()
-    values |= {
-        name: each for name, each in visitor.study_choices().items() if hasattr(Lineup, name)
-    }
+        values |= _choose_terms(serving("fitness", kind, covariates))
     try:
-        contest = Contest(data, Lineup(**values))
+        contest = Contest(data, Lineup(**values | study))
         if st.button("Compare", type="primary", icon=":material/play_arrow:"):
             REGISTRY.compare(visitor, contest)
             st.rerun()
     except InputError as problem:
-        show_problem(problem)
+        ask_or_refuse(visitor, problem)
     else:
         st.caption(
-            f"{len(contest.lineup.methods())} method(s) and {contest.n_searches:,} searches, each "
+            f"{len(contest.methods)} method(s) and {contest.n_searches:,} searches, each "
             f"of up to {contest.lineup.evaluations:,} evaluations."
         )
 
 
-def _choose_methods(data: Dataset) -> dict[str, Any]:
+def _choose_methods(data: Dataset, lists: dict[str, dict[str, str]]) -> dict[str, Any]:
     default, values = Lineup(), dict[str, Any]()
-    for name in _METHODS:
+    for name, names in lists.items():
+        if not names:
+            continue
         label, hint = words_for(name)
-        names = LISTS[name]
         values[name] = remembered_several(
             label,
             f"compare.{name}",
@@ -69,14 +70,14 @@ def _choose_methods(data: Dataset) -> dict[str, Any]:
     return values
 
 
-def _choose_terms() -> dict[str, Any]:
+def _choose_terms(fitnesses: dict[str, str]) -> dict[str, Any]:
     default = Lineup()
 
     def number(name: str, label: str, low: float, high: float, **more: Any) -> Any:
         key, value = f"compare.{name}", getattr(default, name) or 0
         return remembered(st.number_input, label, key, value, min_value=low, max_value=high, **more)
 
-    fitnesses = {"": "Each preset's own"} | CHOICES["fitness"]
+    fitnesses = {"": "Each preset's own"} | fitnesses
     shown = {"options": list(fitnesses), "format_func": fitnesses.get}
     budget = "Evaluations a search (0: the dearest preset's)"
     return {
@@ -84,7 +85,11 @@ def _choose_terms() -> dict[str, Any]:
         "runs": number("runs", "Runs of each method", *RANGES["runs"]),
         "size": number("size", "Genes in the panel (0: each preset's)", 0, RANGES["size"][1])
         or None,
-        "fitness": remembered(st.selectbox, "Fitness", "compare.fitness", "", **shown) or None,
+        "fitness": (
+            remembered(st.selectbox, "Fitness", "compare.fitness", "", **shown) or None
+            if len(fitnesses) > 2
+            else None
+        ),
         "seed": number("seed", "Seed", *RANGES["seed"]),
         "validate": remembered(st.checkbox, "Test on held-out samples", "compare.validate", True),
     }

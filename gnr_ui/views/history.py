@@ -27,8 +27,9 @@ def show_run(visitor: Visitor, run: SavedRun) -> None:
             st.caption(_origin(card))
         if card.panel:
             line = gene_list(card.panel, 10)
-            if card.verdict_level == "signal":  # Under any other, a bare figure would mislead.
-                line += f" · {card.balanced_accuracy:.0%} held-out balanced accuracy"
+            # Under any other verdict, a bare figure would mislead.
+            if card.metric and card.verdict_level == "signal":
+                line += f" · {card.metric.text()} held-out {card.metric.name}"
             st.markdown(line)
         if card.state == "unfinished" and not running and (notes := run.resume_notes()):
             st.info(plain(" ".join(["If you resume it,", *notes])), icon=":material/info:")
@@ -105,7 +106,8 @@ def _confirm_deletion(visitor: Visitor, run: SavedRun, card: Card) -> None:
 
 
 def _origin(card: Card) -> str:
-    return plain(f"{card.created.astimezone():%d %b %Y, %H:%M %Z} · {card.source} · {card.method}")
+    facts = f"{card.created.astimezone():%d %b %Y, %H:%M %Z}", card.source, card.question
+    return plain(" · ".join(filter(None, (*facts, card.method))))
 
 
 def _show_state(card: Card, running: bool) -> None:

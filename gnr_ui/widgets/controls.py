@@ -16,7 +16,7 @@ _SETUP: Words = {
     "smallest": ("From", None),
     "largest": ("To", None),
     "runs": ("Runs", "Independent searches of each size. The best one gives the panel."),
-    "transform": ("Transform", "Applied to the values first, without looking at the classes."),
+    "transform": ("Transform", "Applied to the values first, without looking at the outcome."),
     "filter": ("Filter", "Ranks single genes, so that the search starts from the promising ones."),
     "algorithm": ("Search algorithm", None),
     "fitness": ("Fitness", "What the search tries to improve."),
@@ -50,8 +50,12 @@ _SETUP: Words = {
     "seed": ("Seed", "The same data, settings and seed give the same result."),
     "validate": ("Test on held-out samples", "Without this, nothing is known about accuracy."),
     "baselines": ("Try simpler methods", "Random panels, the top genes and all filtered genes."),
-    "size_curve": ("Try other panel sizes", "Held-out accuracy from 1 to 20 genes."),
-    "permutations": ("Permutation test", "Repeats everything on shuffled classes, up to 99 times."),
+    "size_curve": ("Try other panel sizes", "The held-out figure from 1 to 20 genes."),
+    "permutations": (
+        "Permutation test",
+        "Tests whether shuffled outcomes do as well. For the default method, quick forward "
+        "selection stands in for the search, on the real and the shuffled outcomes alike.",
+    ),
     "refine": ("Refine by swapping genes", "After each search, swap single genes while it helps."),
     "skip_controls": ("Leave out control probes", "Such as AFFX- probes and ERCC- spike-ins."),
     "classes": ("Classes to compare", "To merge classes, rename them on the Data page."),
@@ -70,6 +74,22 @@ _SETUP: Words = {
 _STUDY: Words = {
     "transform": _SETUP["transform"],
     "skip_controls": _SETUP["skip_controls"],
+    "outcome": (
+        "What to predict",
+        "Classes, such as tumour or normal; the time to an event, such as death or relapse; or a "
+        "number, such as a drug response.",
+    ),
+    "endpoint": ("Endpoint", None),
+    "time": ("Time column", "The time to the event, or to the last follow-up if there was none."),
+    "event": ("Event column", "Whether the event happened at that time."),
+    "event_value": ("Value that means an event", None),
+    "horizon": ("Horizon", "Chances of being free of the event are given for this time."),
+    "measurement": ("Measurement column", None),
+    "covariates": (
+        "Already known (covariates)",
+        "What the clinic knows without the panel, such as stage or age. The search then looks for "
+        "genes that add to it, and the verdict is about that gain.",
+    ),
     "levelling": (
         "Bring samples to one level",
         "Removes a shift that a sample's genes share.",

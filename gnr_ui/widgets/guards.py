@@ -10,16 +10,29 @@ from gnr_core.errors import InputError
 from gnr_core.execution.background import Job
 from gnr_core.outcomes.training import Training
 from gnr_core.result import Result
+from gnr_ui.server.inputs import Study
 from gnr_ui.server.session import current_job, run_in_tab
 from gnr_ui.server.visitors import Visitor
+from gnr_ui.widgets.controls import where_to_change
 from gnr_ui.widgets.display import plain, show_problem
 from gnr_ui.widgets.links import link_to
 
 
-def has_classes(data: Dataset) -> bool:
-    """Whether there are classes to tell apart. If not, the page says why."""
+def has_outcome(study: Study, data: Dataset) -> bool:
+    """Whether it is clear what to predict. If not, the page says why."""
+    if study.kind == "continuous" and not study.columns:
+        st.info(f"Choose the number to predict. {where_to_change(['measurement'])}")
+        return False
     try:
-        Training.of(data)
+        if study.kind == "classes":
+            Training.of(data)
+        elif not (study.columns or study.offer.endpoints):
+            raise InputError(
+                f"No pair of time and event columns was recognised in {data.source}. Choose them, "
+                "or give a sample sheet that has them.",
+                "time",
+                "event",
+            )
     except InputError as problem:
         show_problem(problem)
         return False
@@ -32,7 +45,7 @@ def need_data(visitor: Visitor) -> Dataset:
     data = visitor.study.data
     if data is None:
         _send_to("data", "There is no data yet. Upload a matrix or pick an example first.")
-    if not has_classes(data):
+    if not has_outcome(visitor.study, data):
         link_to("data")
         st.stop()
     return data

@@ -39,8 +39,8 @@ def test_a_page_opened_too_early_links_to_what_is_missing(tab, page):
 
 
 def test_an_upload_is_parsed_once(matrix, monkeypatch):
-    calls, read = [], inputs.read
-    monkeypatch.setattr(inputs, "read", lambda *a, **k: calls.append(a) or read(*a, **k))
+    calls, read = [], inputs.read_for
+    monkeypatch.setattr(inputs, "read_for", lambda *a, **k: calls.append(a) or read(*a, **k))
     tab = Tab().upload(matrix).run().open("setup").open("data").refreshed()
     assert tab.metrics() == {"Samples": "24", "Genes": "6", "Classes": "2", "Missing values": "0"}
     assert len(calls) == 1
@@ -104,7 +104,7 @@ def test_an_error_names_its_controls_and_their_page(monkeypatch, options, ending
     def refuse(*given, **more):
         raise InputError("It is odd (--a name).", *options)
 
-    monkeypatch.setattr(inputs, "read", refuse)
+    monkeypatch.setattr(inputs, "read_for", refuse)
     (message,) = Tab().upload("a,b").texts("error")
     assert message.startswith("It is odd (--a name).") and message.endswith(ending)
 

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.lineup import OUTCOME_SETTINGS
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import ASSAYS, Dataset
 from gnr_core.errors import AmbiguityError, InputError
@@ -17,6 +18,7 @@ from gnr_ui.views.data.files import option_box
 from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import plain, show_problem
 
+_ABOVE = ("transform", *OUTCOME_SETTINGS)  # Their controls are at the top of the page.
 _PATIENTS = ("groups", "replicates")  # Either may be what ties samples together.
 _AUTOMATIC = "\0"  # No column's name. None will not do: to a select box it means no selection.
 
@@ -24,12 +26,13 @@ _AUTOMATIC = "\0"  # No column's name. None will not do: to a select box it mean
 def show_checklist(visitor: Visitor, data: Dataset, findings: Sequence[Finding]) -> None:
     """What could have misled comes first. A choice stays in reach once its finding has gone."""
     changed = [*visitor.study_choices(), *["assay"] * bool(visitor.study.options.assay)]
-    offered = {"transform"}
-    for place, finding in enumerate(sorted(findings, key=lambda each: not each.notable)):
+    offered = set(_ABOVE)
+    for place, finding in enumerate(sorted(findings, key=lambda each: not _warns(each))):
         options = _PATIENTS if finding.option in _PATIENTS else (*filter(None, [finding.option]),)
+        options = tuple(each for each in options if each not in _ABOVE)
         offered.update(options)
         text = f"**{TOPICS[finding.topic]}.** {plain(f'{finding.text} {finding.action}')}"
-        with _line("warning" if finding.notable else "check", text):
+        with _line("warning" if _warns(finding) else "check", text):
             _change(visitor, data, options, f"{place}", finding.names)
     for option in changed:
         if option not in offered:
@@ -40,9 +43,14 @@ def show_checklist(visitor: Visitor, data: Dataset, findings: Sequence[Finding])
             _change(visitor, data, ["batch"], "unfound")
 
 
+def _warns(finding: Finding) -> bool:
+    """The outcome is no news on this page, where it was just chosen."""
+    return finding.notable and finding.topic != "outcome"
+
+
 def ask_or_refuse(visitor: Visitor, problem: InputError) -> None:
     """A question of the study check, with a button for each answer; any other problem as it is."""
-    if not isinstance(problem, AmbiguityError):
+    if not isinstance(problem, AmbiguityError) or problem.option in ("time", "event"):
         show_problem(problem)
         return
     st.warning(plain(problem.problem), title="One question first", icon=":material/help:")
@@ -50,6 +58,10 @@ def ask_or_refuse(visitor: Visitor, problem: InputError) -> None:
         if problem.option == "assay":
             for assay in problem.choices:
                 st.button(ASSAYS[assay], on_click=visitor.change_reading, args=("assay", assay))
+        elif problem.option == "event_value":
+            for value in problem.choices:
+                label = f"{plain(value)} means an event"
+                st.button(label, on_click=visitor.choose, args=(problem.option, value))
         else:
             _ask_which_are_genes(visitor, problem.choices)
 
@@ -57,7 +69,7 @@ def ask_or_refuse(visitor: Visitor, problem: InputError) -> None:
 def _ask_which_are_genes(visitor: Visitor, names: Sequence[str]) -> None:
     def answer(genes: Sequence[str]) -> None:
         kept = visitor.study_choices().get("keep", ())
-        visitor.choices[visitor.study.key("keep")] = [*dict.fromkeys([*kept, *genes])]
+        visitor.choose("keep", [*dict.fromkeys([*kept, *genes])])
         if others := [name for name in names if name not in genes]:
             ignored = dict.fromkeys([*visitor.study.options.ignore, *others])
             visitor.change_reading("ignore", tuple(ignored))

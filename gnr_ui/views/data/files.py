@@ -31,7 +31,7 @@ _WORDS = {
 }
 _ANY_TABLE = ("orientation", "header", "decimal")
 _NAMED = ("label_column", "name_column", "sample_column", "measure", "part", "labels_part")
-_GENES_OFFERED = 30  # From each end, where a column that is no gene would be. Others are typed.
+GENES_OFFERED = 30  # From each end, where a column that is no gene would be. Others are typed.
 
 
 class HasStudy(Protocol):
@@ -52,8 +52,8 @@ def upload_files(visitor: HasStudy) -> None:
     with sheet:
         _uploader(visitor, "Sample sheet (optional)", "sheet", Study.with_sheet)
         st.caption(
-            "Sample names and their classes, if the matrix has none: a table, a GEO series matrix "
-            "or a CLS file."
+            "Sample names with their classes, survival or clinical data: a table, a GEO series "
+            "matrix or a CLS file."
         )
         if _show_upload(visitor.study.sheet):
             st.button(
@@ -113,8 +113,8 @@ def choose_ignored(visitor: HasStudy) -> None:
     study, data = visitor.study, visitor.study.data
     names = list(study.options.ignore)
     if data:
-        names += [*data.samples, *data.sheet, *data.genes[:_GENES_OFFERED]]
-        names += data.genes[-_GENES_OFFERED:]
+        names += [*data.samples, *data.sheet, *data.genes[:GENES_OFFERED]]
+        names += data.genes[-GENES_OFFERED:]
     key = f"read_ignore_{study.edition}"
     st.multiselect(
         words_for("ignore")[0],

@@ -13,7 +13,6 @@ from gnr_core.reading import Reading
 from gnr_core.reports.overview import (
     MOST_BOXES,
     Overview,
-    class_figure,
     distribution_figure,
     gaps_figure,
     pca_figure,
@@ -23,29 +22,29 @@ from gnr_ui.server.new_samples import NewSamples
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import change_decisions, choose_ignored, undo_choices
+from gnr_ui.views.data.outcome import ABOUT_CLASSES
 from gnr_ui.widgets.controls import words_for
 from gnr_ui.widgets.display import bullets, plain, show_chart
 
 _SMALLEST_CLASS = 3
-_ABOUT_CLASSES = ("labels_from", "label_column")
-_ELSEWHERE = (*_ABOUT_CLASSES, "assay")
+_ELSEWHERE = (*ABOUT_CLASSES, "assay")
 
 
-def show_counts(data: Dataset, n_gaps: int) -> None:
+def show_counts(data: Dataset, view: Overview) -> None:
+    n_gaps = int(view.gaps.sum())
     share = n_gaps / data.values.size
     counts = {
         "Samples": f"{data.n_samples:,}",
         "Genes": f"{data.n_genes:,}",
-        "Classes": f"{len(data.classes):,}",
+        **view.outcome.counts,
         "Missing values": f"{share:.1%}" if share >= 0.001 else f"{n_gaps:,}",
     }
     for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(label, count, border=True)
 
 
-def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> None:
+def choose_transform_and_samples(visitor: Visitor, data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        change_decisions(visitor, [d for d in reading.decisions if d.option in _ABOUT_CLASSES])
         label, hint = words_for("transform")
         remembered(
             st.selectbox,
@@ -57,7 +56,7 @@ def choose_classes_and_transform(visitor: Visitor, reading: Reading) -> None:
             help=hint,
             width=260,
         )
-        choose_samples(visitor, reading.dataset)
+        choose_samples(visitor, data)
     show_kept_samples(visitor)
 
 
@@ -117,9 +116,13 @@ def warn_of_small_classes(visitor: Visitor, data: Dataset) -> None:
         st.button(label, on_click=_rename, args=(visitor, small, ""))
 
 
-def show_classes(visitor: Visitor, data: Dataset) -> None:
-    st.subheader("Samples in each class", anchor=False)
-    show_chart(class_figure(data), "classes")
+def show_outcome(visitor: Visitor, view: Overview) -> None:
+    st.subheader(plain(view.outcome.title), anchor=False)
+    show_chart(view.outcome.figure(), "classes")
+    if visitor.study.kind != "classes":
+        st.caption(view.outcome.caption)
+        return
+    data = view.data
     if n_bare := data.labels.count(None):
         st.caption(f"The search leaves out {counted(n_bare, 'sample')} without a class.")
     if data.classes:

@@ -11,12 +11,14 @@ from gnr_core.config.catalogue import (
     ALGORITHMS,
     CHOICES,
     DEFAULT_SIZE,
+    METHODS,
     OPTIONAL,
     PRESETS,
     PROTOCOL,
     RANGES,
     STUDY_SWITCHES,
 )
+from gnr_core.config.lineup import offered, serving
 from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
 from gnr_core.execution.warm_up import start_warm_up
@@ -40,17 +42,24 @@ _ALSO_ON_DATA = ("transform", "skip_controls")
 _PER_ROW = 4
 
 
-def choose_preset() -> str:
+def choose_preset(visitor: Visitor) -> str:
+    kind, covariates = visitor.study.kind, visitor.study_choices().get("covariates", ())
+    titles = offered("presets", kind, bool(covariates))
+    adapts = Settings(covariates=covariates).for_outcome(kind).regresses
+    adapted = "The paper's search, with a filter, fitness and model that suit this study."
     preset: str = remembered(
         st.radio,
         "Method",
         "preset",
         Settings().preset,
-        options=list(PRESETS),
-        format_func=lambda name: PRESETS[name].title,
-        captions=[preset.purpose for preset in PRESETS.values()],
+        options=list(titles),
+        format_func=titles.get,
+        captions=[
+            PRESETS[name].purpose if name == Settings().preset or not adapts else adapted
+            for name in titles
+        ],
     )
-    start_warm_up(Settings.from_preset(preset))
+    start_warm_up(Settings.from_preset(preset, covariates=covariates).for_outcome(kind))
     return preset
 
 
@@ -64,19 +73,32 @@ class Form:
 
     def __init__(self, visitor: Visitor, preset: str) -> None:
         self._choices, self._prefix = visitor.choices, f"{preset}."
-        self._changes = {
+        self._study, of_study = visitor.study, visitor.study_choices()
+        covariates = of_study.get("covariates", ())
+        self._offered = CHOICES | {
+            step: serving(step, self._study.kind, bool(covariates)) for step in METHODS
+        }
+        changes = {
             key.removeprefix(self._prefix): value
             for key, value in list(self._choices.items())
             if key.startswith(self._prefix)
-        } | visitor.study_choices()
-        self._study = visitor.study
-        self._preset, self.settings = preset, Settings.from_preset(preset)
+        }
+        # A step that was chosen for other data may not work with these.
+        self._changes = {
+            name: value
+            for name, value in changes.items()
+            if name not in METHODS or value in self._offered[name]
+        } | of_study
+        self._preset = preset
+        own = Settings.from_preset(preset, covariates=covariates)
+        self.settings = own.for_outcome(self._study.kind)
         with suppress(InputError):
             self.settings = self.settings_with({})
 
     def settings_with(self, study: dict[str, Any]) -> Settings:
         """The settings, with what the user says of their study. Raises `InputError`."""
-        return Settings.from_preset(self._preset, **self._asked() | study)
+        asked = Settings.from_preset(self._preset, **self._asked() | study)
+        return asked.for_outcome(self._study.kind)
 
     def draw_basics(self) -> None:
         settings, shown = self.settings, {"options": list(_SIZINGS), "format_func": _SIZINGS.get}
@@ -126,7 +148,9 @@ class Form:
 
     def _in_use(self, names: Iterable[str]) -> dict[str, Any]:
         shown = (name for name in names if self.settings.uses(name) or name in self._changes)
-        return {name: getattr(self.settings, name) for name in shown}
+        fixed = [step for step in METHODS if len(self._offered[step]) == 1]
+        fixed += ["standardise"] * self.settings.regresses
+        return {name: getattr(self.settings, name) for name in shown if name not in fixed}
 
     def _grid(self, values: dict[str, Any], per_row: int) -> None:
         names = list(values)
@@ -148,7 +172,7 @@ class Form:
         label, hint = words_for(name)
         key = self._key(name)
         if name in CHOICES:
-            names = {"options": list(CHOICES[name]), "format_func": CHOICES[name].get}
+            names = {"options": list(self._offered[name]), "format_func": CHOICES[name].get}
             remembered(st.selectbox, label, key, value, help=hint, **names)
         elif name in RANGES or name in _RANGE:
             low, high = RANGES["size" if name in _RANGE else name]

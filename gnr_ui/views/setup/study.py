@@ -24,7 +24,8 @@ def choose_design(visitor: Visitor, data: Dataset) -> dict[str, Any]:
         if len(names) > 2:
             (label, hint), key = words_for("classes"), visitor.study.key("classes")
             chosen = remembered_several(label, key, names, [*names], help=hint) or names
-            values["classes"] = tuple(chosen) if len(chosen) < len(names) else ()
+            if len(chosen) < len(names):
+                values["classes"] = tuple(chosen)
         if len(chosen) == 2:
             usual = positive_class(data, sorted(chosen), None)
             values["positive"] = _ask(
@@ -33,7 +34,7 @@ def choose_design(visitor: Visitor, data: Dataset) -> dict[str, Any]:
         if (checked := visitor.check(data).study) and checked.batches:
             splits = {"options": list(CHOICES["split"]), "format_func": CHOICES["split"].get}
             values["split"] = _ask(visitor, st.selectbox, "split", "patients", width=320, **splits)
-    st.caption("Patients, batches and what is set aside follow the study check on the Data page.")
+    st.caption("The outcome, covariates, patients and batches are those of the Data page.")
     return values
 
 
