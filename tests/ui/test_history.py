@@ -5,7 +5,6 @@ import re
 import shutil
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from gnr_core import analysis
@@ -188,9 +187,7 @@ def test_memory_is_bounded_and_the_owner_is_always_known():
     for _ in range(6):
         visitors.append(registry.admit(None))
         visitors[-1].study = Study("matrix.csv")
-        visitors[-1].study.reading = type(
-            "Reading", (), {"dataset": replace(planted(), values=np.zeros((25, 50)))}
-        )
+        visitors[-1].study.reading = type("Reading", (), {"dataset": planted(25, 50)})
     registry.admit(visitors[-1].token)
     assert list(registry._visitors) == [visitor.token for visitor in visitors[-2:]]
     assert Registry().admit(environment.owner_token()).token == environment.owner_token()

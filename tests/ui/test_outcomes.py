@@ -42,7 +42,7 @@ def test_a_recognised_endpoint_is_preselected_and_no_classes_are_told_of(started
     assert tab.widget("radio", KIND).value == "survival" and tab.metrics()["Events"] == "60"
     chosen = [tab.widget("selectbox", name).value for name in ("Time", "Event", "Value that")]
     assert chosen == ["os_months", "os_event", "1"]
-    assert tab.widget("multiselect", KNOWN).options == ["stage", "age"]
+    assert tab.widget("multiselect", KNOWN).options == ["age", "stage"]
     assert "Classes" not in {*tab.metrics()} and "Classes come" not in all_text(tab)
     assert not {"Class column", "Endpoint"} & set(labels(tab, "selectbox"))
     tab.set("number_input", "Horizon (years)", 2.0).set("multiselect", KNOWN, ["age"]).click(QUICK)
@@ -118,5 +118,5 @@ def test_the_outcome_reaches_the_run_its_card_resuming_and_compare():
     tab.open("compare").set("number_input", "Evaluations", 100).set("number_input", "Runs", 2)
     assert not any("Classifiers" in each for each in labels(tab, "multiselect"))
     assert tab.click("Compare").visitor.comparison.wait(PATIENCE_SECONDS)
-    assert "Held-out C-index (95%)" in tab.run().app.table[0].value
+    assert "Held-out C-index" in tab.run().texts("subheader")
     assert tab.visitor.comparison.result.lineup.covariates == ("stage",)
