@@ -111,7 +111,9 @@ def span(time: float, unit: str) -> str:
 
 def usual_horizon(time: Floats, event: Bools, unit: str) -> float:
     """A round time, five years at most, to which a third of the patients were followed."""
-    reached = max(float(np.quantile(time, 2 / 3)), float(time[event].min(initial=time.max())), 1e-9)
+    reached = max(float(np.quantile(time, 2 / 3)), float(time[event].min(initial=time.max())))
+    # Where follow-up ends for all at once, nobody would be left to compare the events with.
+    reached = max(min(reached or np.inf, 0.999 * float(time.max())), 1e-9)
     if (year := PER_YEAR.get(unit)) and reached >= year:
         return year * max(years for years in (1, 2, 3, 5) if years * year <= reached)
     decade = 10.0 ** np.floor(np.log10(reached))
@@ -158,8 +160,12 @@ class Survival:
                 "an event, or add patients or follow-up.",
                 ("event", "event_value"),
             )
-        if self.time[self.event].min() == self.time.max() and self.event.all():
-            return Shortfall("every event has the same time. Check the time column.", ("time",))
+        if self.time[self.event].min() == self.time.max():
+            return Shortfall(
+                "every event has the same time, and nobody was followed for longer. Check the time "
+                "column, or compare those with and without the event as classes.",
+                ("time", "classes"),
+            )
         return None
 
     def regress(self, design: Floats, penalty: float) -> Coefficients:
@@ -231,7 +237,8 @@ class Survival:
         share = float(curve.at(self.horizon))
         known = self.time.max() >= self.horizon or share == 0
         # Peto's effective number of patients gives an interval that keeps its width at 0 and 1.
-        cases = float(np.sum(self.time >= self.horizon) / share) if share else len(self.time)
+        free = np.where(self.event, self.time > self.horizon, self.time >= self.horizon)
+        cases = float(free.sum() / share) if share else self.information
         return RiskGroup(
             name=name,
             n_patients=len(self.time),

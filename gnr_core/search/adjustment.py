@@ -71,7 +71,7 @@ class Adjustment:
             targets = outcome.residuals(design @ slopes + intercepts)
             span = np.hstack([span, basis(design)])
         targets = targets - span @ (span.T @ targets)
-        return cls(outcome, scaling, design, span, targets / targets.std(axis=0).clip(1e-12))
+        return cls(outcome, scaling, design, span, targets / targets.std(axis=0).clip(1e-100))
 
     def freed(self, scores: Floats) -> tuple[Floats, Floats]:
         """Softened z-scores without what covariates explain, at a variance of 1; their units."""

@@ -62,8 +62,7 @@ class Prevalidation:
         data, settings, found = self._data, self._settings, []
         required = required_genes(data.training, settings)
         largest = max(min(max(settings.sizes, default=99), LARGEST_OWN_SIZE), len(required) + 1)
-        for inner in self._inner:
-            data.check()
+        for inner in self._inner:  # Deaf to Stop, since a stopped run still needs its model.
             ranked = self._ranked(inner, min(settings.n_filtered, _MOST_CANDIDATES))
             scores, scaling = data.select(np.concatenate([ranked, required]))
             fitness = Explained(scores[inner.learn], inner.adjustment, np.array(scaling.deviations))
