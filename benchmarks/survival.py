@@ -18,7 +18,6 @@ from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
 from threadpoolctl import threadpool_limits
 
-import gnr_core
 from benchmarks.measuring import command_line, cpu_seconds, print_header, print_row
 from benchmarks.simulated import counts
 from benchmarks.survival_peers import (
@@ -29,7 +28,7 @@ from benchmarks.survival_peers import (
     peer_risks,
     z_scores,
 )
-from gnr_core import Dataset, analyse
+from gnr_core import Dataset, PanelRegressor, PanelSurvival, analyse
 from gnr_core.arrays import Floats
 
 LYMPHOMAS = ("CHOP_lymphoma", "RCHOP_lymphoma", "MCL_lymphoma", "Rosenwald_lymphoma")
@@ -52,9 +51,7 @@ def cohort(folder: Path, name: str) -> tuple[Floats, Records]:
 
 
 def ours(learn: Floats, y: Records, test: Floats) -> list[Floats]:
-    return [
-        gnr_core.PanelSurvival(size, random_state=0).fit(learn, y).predict(test) for size in SIZES
-    ]
+    return [PanelSurvival(size, random_state=0).fit(learn, y).predict(test) for size in SIZES]
 
 
 def peers(learn: Floats, y: Records, test: Floats) -> list[Floats]:
@@ -99,9 +96,7 @@ def measurement(folder: Path, seed: int) -> None:
     for name, column in sheet.select_dtypes("number").items():
         y, scores = np.log(column.to_numpy()), []
         for learn, test in RepeatedKFold(n_splits=5, n_repeats=4, random_state=seed).split(X):
-            own = (
-                gnr_core.PanelRegressor(5, random_state=0).fit(X[learn], y[learn]).predict(X[test])
-            )
+            own = PanelRegressor(5, random_state=0).fit(X[learn], y[learn]).predict(X[test])
             known, unseen = z_scores(X[learn], X[test])
             theirs = lasso_values(known, y[learn], unseen, 5)
             scores.append([r2_score(y[test], each) for each in (own, *theirs)])
@@ -114,7 +109,7 @@ def one_fit(folder: Path, _seed: int) -> None:
     print_header("CPU seconds", "Shape", "Ours", "Coxnet", "Ratio")
     for name in ("MCL_lymphoma", "CHOP_lymphoma", "NKI_breast", "Ovarian_four_studies"):
         X, y = cohort(folder, name)
-        fit = partial(gnr_core.PanelSurvival(5, random_state=0).fit, X, y)
+        fit = partial(PanelSurvival(5, random_state=0).fit, X, y)
         fit()  # Loads the kernels.
         own = cpu_seconds(fit, at_least=0.5)
         theirs = cpu_seconds(partial(cross_validated_coxnet, X, y))
@@ -122,10 +117,10 @@ def one_fit(folder: Path, _seed: int) -> None:
 
 
 def with_times(data: Dataset, seed: int) -> Dataset:
-    """The cases have eight times the hazard, and a third of the times are censored."""
+    """The cases have 30 times the hazard, and about 40% of the times are censored."""
     rng = np.random.default_rng(seed)
-    times = rng.exponential(np.where(np.array(data.labels) == "case", 1, 8))
-    ends = rng.exponential(6, len(times))
+    times = rng.exponential(np.where(np.array(data.labels) == "case", 1, 30))
+    ends = rng.exponential(12, len(times))
     sheet = {"time": np.minimum(times, ends), "event": np.where(times < ends, "Dead", "Alive")}
     cells = {name: tuple(map(str, column)) for name, column in sheet.items()}
     return replace(data, labels=(None,) * len(times), sheet=cells)

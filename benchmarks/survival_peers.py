@@ -73,9 +73,12 @@ def peer_risks(
 
 
 def cross_validated_coxnet(X: Floats, y: Records) -> None:
-    """One path gives the penalties, and five folds choose among them, each with one more path."""
+    """One path gives the penalties, and five folds choose among them, each with one more path.
+
+    The path is that of scikit-survival's guide, whose grid search would take far longer.
+    """
     X = z_scores(X, X[:1])[0]
-    alphas = CoxnetSurvivalAnalysis(l1_ratio=0.9, alpha_min_ratio=0.1).fit(X, y).alphas_
+    alphas = CoxnetSurvivalAnalysis(l1_ratio=0.9, alpha_min_ratio=0.01).fit(X, y).alphas_
     for learn, test in StratifiedKFold(5).split(X, y["event"]):
         model = CoxnetSurvivalAnalysis(l1_ratio=0.9, alphas=alphas).fit(X[learn], y[learn])
         for risks in (X[test] @ model.coef_).T:

@@ -50,6 +50,8 @@ class Adjustment:
         Orthonormal columns that span 1 and the design.
     targets : (n_samples, n_targets)
         The residuals of the covariates' model, outside that span and with a variance of 1.
+    n_genes
+        How many were measured, which says how good the best would look by chance.
     """
 
     outcome: AnyOutcome
@@ -57,21 +59,20 @@ class Adjustment:
     design: Floats
     span: Floats
     targets: Floats
+    n_genes: int
 
     @classmethod
     def of(cls, training: Training) -> "Adjustment":
         outcome, scaling, count = training.outcome, _covariate_scaling(training), len(training)
-        design, span = (
-            covariate_terms(training.known, scaling, count),
-            np.full((count, 1), count**-0.5),
-        )
-        targets = training.targets
+        design = covariate_terms(training.known, scaling, count)
+        targets, span = training.targets, np.full((count, 1), count**-0.5)
         if design.size:
             slopes, intercepts = outcome.regress(design, PENALTY)
             targets = outcome.residuals(design @ slopes + intercepts)
             span = np.hstack([span, basis(design)])
         targets = targets - span @ (span.T @ targets)
-        return cls(outcome, scaling, design, span, targets / targets.std(axis=0).clip(1e-100))
+        targets /= targets.std(axis=0).clip(1e-100)
+        return cls(outcome, scaling, design, span, targets, len(training.genes))
 
     def freed(self, scores: Floats) -> tuple[Floats, Floats]:
         """Softened z-scores without what covariates explain, at a variance of 1; their units."""

@@ -125,7 +125,7 @@ def events(count, total):
 
 AWKWARD = {
     "the fewest events": lambda time: {"status": events(10, 60)},
-    "no censoring": lambda time: {"status": events(60, 60), "years": time},
+    "no censoring": lambda time: {"status": events(60, 60), "stage": ["I", "II"] * 30},
     "three different times": lambda time: {"years": np.ceil(time).clip(max=3)},
     "many times of 0": lambda time: {"years": np.floor(time)},
     "all censored at the end": lambda time: {

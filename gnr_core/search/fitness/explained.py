@@ -1,7 +1,7 @@
 """The fitness for any outcome: how well a panel reproduces a model on all the candidates.
 
 A search on a noisy outcome fits its noise. The teacher has averaged much of that away, so the
-genes that best explain the teacher hold better. docs/recommended.md gives the formulas.
+genes that best explain the teacher hold better. docs/prognosis.md gives the formulas.
 """
 
 import numpy as np
@@ -10,8 +10,12 @@ from gnr_core.arrays import Floats
 from gnr_core.search.adjustment import RIDGE_PER_GENE, Adjustment, ridge
 from gnr_core.search.fitness.quadratic import Quadratic
 
-_STANDING_OUT = 20  # The squared z-statistic that the best of 20,000 useless genes seldom passes.
-_PER_EXCESS = 10  # Past that, each unit counts as this many ordinary genes in the teacher.
+_PER_EXCESS = 10  # Ordinary genes in the teacher, for each unit of z² by which a gene stands out.
+
+
+def _standing_out(n_genes: int) -> float:
+    """The squared z-statistic that about two or three of so many useless genes pass."""
+    return max(2 * float(np.log(n_genes)) - 5, 2.0)
 
 
 def expected_correlations(correlations: Floats, spreads: Floats, n_samples: int) -> Floats:
@@ -37,7 +41,8 @@ class Explained(Quadratic):
         values = adjustment.freed(X)[0]
         direct = values.T @ targets / count
         # Genes that stand out by themselves must not be drowned by modules that fit by chance.
-        excess = np.maximum(count * np.square(direct).max(axis=1) - _STANDING_OUT, 0)
+        squares = count * np.square(direct).max(axis=1)
+        excess = np.maximum(squares - _standing_out(adjustment.n_genes), 0)
         priors = np.square(spreads / np.median(spreads)).clip(max=100) * (1 + _PER_EXCESS * excess)
         weighted = values * np.sqrt(priors / priors.mean())
         teacher = weighted @ ridge(weighted, targets, RIDGE_PER_GENE * self.n_genes * count)
