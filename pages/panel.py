@@ -3,8 +3,8 @@
 import streamlit as st
 
 from gnr_core.annotation import SPECIES
-from gnr_core.reports.clinical import Scenario
-from gnr_core.reports.gene_figures import gene_sections
+from gnr_core.reports.kinds import reporter
+from gnr_core.reports.scenario import Scenario
 from gnr_ui.server.session import current_visitor, remembered
 from gnr_ui.views import panel
 from gnr_ui.views.results import show_section, show_subject
@@ -30,7 +30,7 @@ show_subject(result)
 genes, pictures, summary, downloads = st.tabs(
     ["Genes", "Heatmap and samples", "Clinician's summary", "Downloads"]
 )
-by_class, *others = gene_sections(result, annotations)
+effects, *others = reporter(result).pictures(annotations)
 with genes:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         remembered(st.selectbox, "Species", "species", "human", options=SPECIES, width=180)
@@ -49,7 +49,7 @@ with genes:
         st.warning(bullets(annotations.missing))
     if annotations.can_retry:
         st.button("Try again", on_click=visitor.annotations.clear, icon=":material/refresh:")
-    show_section(by_class)
+    show_section(effects)
     panel.show_genes(result, annotations)
 with pictures:
     for section in others:

@@ -1,11 +1,12 @@
-"""The accuracy to expect on new samples, and the evidence for it."""
+"""What to expect on new samples, and the evidence for it."""
 
 import streamlit as st
 
 from gnr_core.reports.evidence_sections import evidence_topics
-from gnr_core.reports.wording import headline, search_score
+from gnr_core.reports.headline import headline, search_score
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.results import (
+    offer_covariates,
     offer_resume,
     show_evidence,
     show_scores,
@@ -20,7 +21,9 @@ from gnr_ui.widgets.guards import need_job, need_result
 from gnr_ui.widgets.links import button_to
 
 st.title("Results", anchor=False)
-result = need_result(need_job(current_visitor()))
+visitor = current_visitor()
+job = need_job(visitor)
+result = need_result(job)
 show_subject(result)
 show_verdict(result)
 offer_resume(result)
@@ -28,6 +31,7 @@ show_scores([headline(result), search_score(result)], widths=(3, 2))
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Panel:** {gene_list(result.panel)}", width="stretch")
     button_to("panel", "See the genes")
+offer_covariates(visitor, job, result)
 
 show_study_check(result)
 show_evidence(result, list(evidence_topics(result)))

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def describe(data: Dataset) -> Iterator[str]:
     yield f"{data.source}: {data.n_samples:,} samples, {data.n_genes:,} genes"
-    yield "Classes: " + (", ".join(f"{name} ({n})" for name, n in data.classes.items()) or "none")
+    if data.classes:
+        yield "Classes: " + ", ".join(f"{name} ({n})" for name, n in data.classes.items())
     yield from (f"- {note}" for note in data.notes)
 
 
@@ -27,6 +28,8 @@ def checklist(checks: Sequence[Check]) -> Iterator[str]:
 
 
 def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
+    from gnr_core.reports.added_value import together
+    from gnr_core.reports.headline import performance_lines, search_score
     from gnr_core.reports.wording import UNSURE_MATCHES, suggested_size
 
     look = LOOKS[result.verdict_level]
@@ -42,23 +45,19 @@ def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
         yield "  " + "  ".join(filter(None, (gene.gene, symbol, gene.name, doubt)))
     yield ""
     if held_out := result.held_out:
-        interval = "{:.1%} to {:.1%}".format(*held_out.interval)
-        yield f"Held-out balanced accuracy: {held_out.balanced_accuracy:.1%} ({interval})"
-        for each in held_out.classes:
-            rates = f"sensitivity {each.sensitivity:.1%}, specificity {each.specificity:.1%}"
-            yield f"  {each.name}: {rates}, AUC {each.auc:.2f}"
-        if look.caveat:
-            yield f"  {look.caveat}"
+        first, *others = performance_lines(result, held_out)
+        yield first
+        yield from (f"  {line}" for line in (*others, together(result), look.caveat) if line)
     if result.baselines:
         yield "On the same folds:"
     for baseline in result.baselines:
         caveat = f" (not held out: the genes {baseline.doubt})" if baseline.doubt else ""
-        yield f"  {baseline.title}: {baseline.metric.text(fine=True)}{caveat}"
+        yield f"  {baseline.title}: {baseline.metric.text(fine=baseline.metric.percent)}{caveat}"
     if result.stability:
         yield f"Stability of the panel across folds: {result.stability.index:z.2f} (1 is identical)"
     if size := suggested_size(result):
         yield f"Suggested size: {size}"
-    yield f"Search score: {result.search_score:.1%} (on the samples that the search saw)"
+    yield f"Search score: {search_score(result).value} (on the samples that the search saw)"
     yield (
         f"Time: {result.timing.search_seconds:.1f} s for {result.evaluations:,} candidates, "
         f"{result.timing.evidence_seconds:.1f} s for the evidence"

@@ -7,7 +7,7 @@ from gnr_core.annotation import Annotations, annotate
 from gnr_core.config.checks import check_name
 from gnr_core.errors import InputError
 from gnr_core.reports import tables
-from gnr_core.reports.clinical import Scenario
+from gnr_core.reports.scenario import Scenario
 from gnr_core.result import Result
 
 
@@ -61,7 +61,7 @@ def build_report(
     annotations
         From `annotate(result.panel)`; by default, what is known offline.
     prevalence, condition
-        For predictive values: the share of tested patients who are of the class `condition`. By
+        For classes alone: the share of tested patients who are of the class `condition`. By
         default the cohort's own share, of its positive class or else its commonest condition.
     """
     check_name("report", name, DOWNLOADS)

@@ -1,4 +1,4 @@
-"""Figures of the calls made on held-out samples."""
+"""Figures of the evidence."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,25 +10,41 @@ from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.outcomes.classes import ClassPerformance
 from gnr_core.outcomes.intervals import Interval
-from gnr_core.reports.style import ACCENT, NEUTRAL, accent, class_markers, label, named_axis, styled
-from gnr_core.reports.wording import with_span
+from gnr_core.outcomes.metric import Metric
+from gnr_core.reports.style import (
+    ABOVE,
+    ACCENT,
+    NEUTRAL,
+    SHARE,
+    accent,
+    class_markers,
+    guide,
+    label,
+    named_axis,
+    styled,
+)
+from gnr_core.reports.wording import on_scale
 from gnr_core.study.batches import BatchCheck
 
-_GUIDE = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
-_SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%", "zeroline": False}
-_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 _HEIGHT = 380
 
 
 class Estimate(NamedTuple):
     name: str
-    rate: float
+    value: float
     interval: Interval
     marker: Mapping[str, str]
+    text: str = ""
 
 
-def estimates_figure(estimates: Sequence[Estimate], title: str, chance: float) -> go.Figure:
-    """A row for each rate, with its interval, beside the line that guessing reaches."""
+def estimates_figure(estimates: Sequence[Estimate], title: str, scale: Metric) -> go.Figure:
+    """Figures on the scale of a metric, beside the line that guessing reaches."""
+    told = [each._replace(text=on_scale(scale, each.value, each.interval)) for each in estimates]
+    return forest_figure(told, scale.chance, {"title": title, **(SHARE if scale.percent else {})})
+
+
+def forest_figure(estimates: Sequence[Estimate], line: float, axis: dict[str, Any]) -> go.Figure:
+    """A row for each estimate, with its interval."""
     points = [
         go.Scatter(
             x=[rate],
@@ -36,17 +52,18 @@ def estimates_figure(estimates: Sequence[Estimate], title: str, chance: float) -
             mode="markers",
             marker={**marker, "size": 13},
             error_x={"array": [high - rate], "arrayminus": [rate - low], "color": marker["color"]},
-            hovertext=with_span(rate, (low, high), 1),
+            hovertext=label(text),
             hoverinfo="text",
         )
-        for position, (_, rate, (low, high), marker) in enumerate(estimates)
+        for position, (_, rate, (low, high), marker, text) in enumerate(estimates)
+        if np.isfinite(rate)
     ]
     rows = [len(estimates) - 0.5, -0.5]
     return styled(
-        go.Figure([*points, _guide([chance] * 2, rows)]),
+        go.Figure([*points, guide([line] * 2, rows)]),
         _height(len(estimates)),
         showlegend=False,
-        xaxis={"title": title, **_SHARE},
+        xaxis={"zeroline": False, **axis},
         yaxis=named_axis((each.name for each in estimates), 40, range=rows, fixedrange=True),
     )
 
@@ -57,7 +74,7 @@ def sensitivity_figure(held_out: ClassPerformance) -> go.Figure:
         Estimate(each.name, each.sensitivity, each.sensitivity_interval, markers[each.name])
         for each in held_out.classes
     ]
-    return estimates_figure(estimates, "Called correctly", held_out.chance)
+    return estimates_figure(estimates, "Called correctly", held_out.metric)
 
 
 def confusion_figure(held_out: ClassPerformance) -> go.Figure:
@@ -105,12 +122,12 @@ def roc_figure(held_out: ClassPerformance, positive: str | None) -> go.Figure:
         if len(markers) > 2 or positive in (None, each.name)
     ]
     return styled(
-        go.Figure([*curves, _guide([0, 1], [0, 1])]),
+        go.Figure([*curves, guide([0, 1], [0, 1])]),
         _HEIGHT,
         showlegend=True,
-        legend=_ABOVE if len(curves) < 3 else {},
-        xaxis={"title": "False alarms (1 - specificity)", **_SHARE},
-        yaxis={"title": "Sensitivity", **_SHARE},
+        legend=ABOVE if len(curves) < 3 else {},
+        xaxis={"title": "False alarms (1 - specificity)", **SHARE},
+        yaxis={"title": "Sensitivity", **SHARE},
     )
 
 
@@ -124,9 +141,9 @@ def calibration_figure(held_out: ClassPerformance) -> go.Figure:
         marker={"color": ACCENT, "size": [6 + 22 * each.share**0.5 for each in bins], "opacity": 1},
         hovertemplate="Said %{x:.0%}, came true %{y:.0%}<extra></extra>",
     )
-    margin = _SHARE | {"range": [-0.06, 1.06]}
+    margin = SHARE | {"range": [-0.06, 1.06]}
     return styled(
-        go.Figure([_guide([0, 1], [0, 1]), points]),
+        go.Figure([guide([0, 1], [0, 1]), points]),
         _HEIGHT,
         showlegend=False,
         xaxis={"title": "Probability given", **margin},
@@ -134,7 +151,7 @@ def calibration_figure(held_out: ClassPerformance) -> go.Figure:
     )
 
 
-def permutation_figure(test: Permutations) -> go.Figure:
+def permutation_figure(test: Permutations, labels: str) -> go.Figure:
     """Scores are drawn as distances, since a shortened analysis gives no accuracy to quote."""
     gaps = np.round(100 * (np.array(test.shuffled) - test.real), 9)
     step = max(np.ptp([*gaps, 0]), 10) / 30
@@ -144,21 +161,21 @@ def permutation_figure(test: Permutations) -> go.Figure:
         x=(places + 0.5) * step,
         y=counts,
         width=0.9 * step,
-        name="Shuffled classes",
+        name=f"Shuffled {labels}",
         marker_color=NEUTRAL,
     )
     real = go.Scatter(
         x=[0, 0],
         y=[0, top],
-        name="Real classes",
+        name=f"Real {labels}",
         mode="lines",
         line={"color": ACCENT, "width": 3},
     )
     return styled(
         go.Figure([shuffled, real]),
         320,
-        legend=_ABOVE,
-        xaxis={"title": "Points below or above the real classes", "zeroline": False},
+        legend=ABOVE,
+        xaxis={"title": f"Points below or above the real {labels}", "zeroline": False},
         yaxis={"title": "Shuffles", "range": [0, top], "dtick": 1 if top < 8 else None},
     )
 
@@ -183,13 +200,14 @@ def stability_figure(shares: Sequence[tuple[str, float, bool]]) -> go.Figure:
         130 + 22 * len(shares),
         barmode="overlay",
         showlegend=True,
-        legend=_ABOVE,
-        xaxis={"title": "Folds that chose the gene", **_SHARE, "range": [0, 1.03]},
+        legend=ABOVE,
+        xaxis={"title": "Folds that chose the gene", **SHARE, "range": [0, 1.03]},
         yaxis=named_axis((name for name, _, _ in shares), 40, range=[len(shares) - 0.5, -0.5]),
     )
 
 
-def size_figure(curve: SizeCurve, chance: float) -> go.Figure:
+def size_figure(curve: SizeCurve) -> go.Figure:
+    scale = curve.points[0].metric
     sizes = [point.size for point in curve.points]
     accuracy = [point.metric.value for point in curve.points]
     low, high = np.transpose([point.metric.interval for point in curve.points])
@@ -217,20 +235,20 @@ def size_figure(curve: SizeCurve, chance: float) -> go.Figure:
             mode="markers",
             marker={"color": ACCENT, "size": 16, "symbol": "diamond"},
         ),
-        _guide([sizes[0], sizes[-1]], [chance] * 2),
+        guide([sizes[0], sizes[-1]], [scale.chance] * 2),
     ]
     return styled(
         go.Figure(traces),
         _HEIGHT,
-        legend=_ABOVE,
+        legend=ABOVE,
         xaxis={"title": "Genes in the panel", "tickvals": sizes if len(sizes) <= 25 else None},
-        yaxis={"title": "Held-out balanced accuracy", "tickformat": ".0%"},
+        yaxis={"title": f"Held-out {scale.name}", "tickformat": ".0%" if scale.percent else None},
     )
 
 
-def batch_figure(check: BatchCheck, classes: Iterable[str]) -> go.Figure:
-    """`classes` are in the order of the check's columns."""
-    names, counts = list(classes), np.array(check.counts)
+def batch_figure(check: BatchCheck, strata: Iterable[str]) -> go.Figure:
+    """`strata` are in the order of the check's columns."""
+    names, counts = list(strata), np.array(check.counts)
     markers, rows = class_markers(names), list(range(len(counts)))
     bars = [
         go.Bar(
@@ -253,10 +271,6 @@ def batch_figure(check: BatchCheck, classes: Iterable[str]) -> go.Figure:
         xaxis={"title": "Samples"},
         yaxis=named_axis(check.batches, title="Batch", autorange="reversed"),
     )
-
-
-def _guide(x: Any, y: Any) -> go.Scatter:
-    return go.Scatter(x=x, y=y, mode="lines", line=_GUIDE, showlegend=False, hoverinfo="skip")
 
 
 def _height(n_rows: int) -> int:

@@ -1,6 +1,7 @@
 """The evidence as questions that a reader would ask, each with its answer and what shows it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -14,20 +15,23 @@ from gnr_core.evidence.verdict import SIGNIFICANT, random_panels_match, weigh
 from gnr_core.outcomes import HeldOut
 from gnr_core.phrases import in_words
 from gnr_core.reports import evidence_figures as figures
+from gnr_core.reports.added_value import added_value_section, together
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.sections import Section
 from gnr_core.reports.style import ACCENT, NEUTRAL
 from gnr_core.reports.wording import (
+    capital,
     caveat,
+    change,
     count_matches,
+    covariate_names,
     gene_title,
-    p_value,
-    probabilities_note,
+    on_scale,
     sentences,
     suggested_size,
-    with_span,
+    tolerance,
 )
 from gnr_core.result import Result
-from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.study.batches import BatchCheck
 
 _GENES_DRAWN = 20
@@ -46,83 +50,23 @@ class Topic(NamedTuple):
 
 def evidence_topics(result: Result, annotations: Annotations | None = None) -> Iterator[Topic]:
     """A topic for each kind of evidence that the result has. Its first section has the answer."""
+    kind = reporter(result)
     if held_out := result.held_out:
-        yield Topic("Accuracy", tuple(_accuracy(result, held_out)))
+        if added := result.added_value:
+            yield Topic("Added value", (added_value_section(result, held_out.metric, added),))
+        first, *others = kind.sections(held_out)
+        first = replace(first, finding=sentences(first.finding, together(result)))
+        yield Topic(capital(kind.quality), (first, *others))
     if result.baselines and (ours := held_out or result.not_held_out):
         yield Topic("Simpler methods", (_baselines(result, ours),))
     if result.permutations:
-        yield Topic("Shuffled classes", (_permutations(result, result.permutations),))
+        yield Topic(f"Shuffled {kind.labels}", (_permutations(result, result.permutations),))
     if result.stability:
         yield Topic("Stability", tuple(_stability(result, result.stability, annotations)))
     if result.size_curve and suggested_size(result):
         yield Topic("Panel size", (_size(result, result.size_curve),))
     if result.batches:
         yield Topic("Batches", (_batches(result, result.batches),))
-
-
-def rates_table(held_out: HeldOut, positive: str | None = None) -> pd.DataFrame:
-    """Of two classes, one row mirrors the other, so only the positive one's is given."""
-    return pd.DataFrame(
-        {
-            "Class": each.name,
-            "Samples": f"{each.n_samples:,}",
-            "Sensitivity": with_span(each.sensitivity, each.sensitivity_interval),
-            "Specificity": with_span(each.specificity, each.specificity_interval),
-            "AUC": f"{each.auc:.2f}",
-        }
-        for each in held_out.classes
-        if len(held_out.classes) > 2 or positive in (None, each.name)
-    )
-
-
-def _accuracy(result: Result, held_out: HeldOut) -> Iterator[Section]:
-    worst = min(held_out.classes, key=lambda each: each.sensitivity)
-    hardest = (
-        f"The hardest class is {worst.name}, with {worst.sensitivity:.0%} of its held-out samples "
-        "called correctly."
-    )
-    flawless = "Every held-out sample was called correctly."
-    yield Section(
-        "rates",
-        "How often is it right?",
-        "Sensitivity is the share of a class's samples that were called that class; specificity "
-        "is the share of the other samples that were not. The 95% intervals in brackets count the "
-        f"{held_out.n_patients:,} patients, not the folds.",
-        sentences(
-            held_out.blind_spots or (hardest if worst.sensitivity < 1 else flawless), caveat(result)
-        ),
-        table=rates_table(held_out, result.cohort.positive),
-    )
-    yield Section(
-        "sensitivity",
-        "How often each class is recognised",
-        "Held-out sensitivity with its 95% interval. The dotted line is guessing.",
-        figure=figures.sensitivity_figure(held_out),
-    )
-    averaged = f", averaged over {held_out.n_repeats} repeats" if held_out.n_repeats > 1 else ""
-    yield Section(
-        "confusion",
-        "What each class is called",
-        f"Held-out samples{averaged}. Correct calls lie on the diagonal.",
-        figure=figures.confusion_figure(held_out),
-    )
-    low, high = held_out.auc_interval
-    area = "The area under it" if len(held_out.classes) == 2 else "The classes' mean area"
-    yield Section(
-        "roc",
-        "ROC curve",
-        f"Held-out samples found against false alarms, at every threshold. {area} (AUC) is "
-        f"{held_out.auc:.2f} ({low:.2f} to {high:.2f}); 1 is perfect and 0.5 is guessing.",
-        figure=figures.roc_figure(held_out, result.cohort.positive),
-    )
-    yield Section(
-        "calibration",
-        "Calibration",
-        "On the dotted line, a held-out probability means what it says; larger points hold more "
-        f"of them. Brier score {held_out.brier:.2f}, where 0 is best. "
-        + probabilities_note(result),
-        figure=figures.calibration_figure(held_out),
-    )
 
 
 def _baselines(result: Result, ours: HeldOut) -> Section:
@@ -138,29 +82,29 @@ def _baselines(result: Result, ours: HeldOut) -> Section:
     estimates = [estimate("This search", ours, ACCENT, result.not_held_out)]
     estimates += [estimate(each.title, each, NEUTRAL, each.doubt) for each in result.baselines]
     size = sum(len(fold.panel) for fold in ours.folds) / len(ours.folds)
-    rows = [(estimates[0].name, f"{size:.0f}", with_span(*estimates[0][1:3], 1), "")]
-    for each in result.baselines:
-        accuracy = with_span(each.metric.value, each.metric.interval, 1)
-        low, high = (100 * end for end in each.lead_interval)
-        rows.append(
-            (
-                name(each.title, each.doubt),
-                f"{each.n_genes:,}" if each.n_genes else "",
-                accuracy if each.n_genes else f"{each.metric.value:.1%}",
-                f"{100 * each.lead:+.1f} ({low:+.1f} to {high:+.1f})",
-            )
+    metric, known = ours.metric, covariate_names(result)
+    rows = [(estimates[0].name, f"{size:.0f}", on_scale(metric), "")]
+    rows += [
+        (
+            name(each.title, each.doubt),
+            f"{each.n_genes:,}" if each.n_genes else "",
+            on_scale(each.metric) if each.n_genes else each.metric.text(fine=metric.percent),
+            change(metric, each.lead, each.lead_interval),
         )
+        for each in result.baselines
+    ]
     doubts = dict.fromkeys(each.doubt for each in result.baselines if each.doubt)
-    table = pd.DataFrame(rows, columns=["Method", "Genes", "Balanced accuracy", "Lead"])
+    table = pd.DataFrame(rows, columns=["Method", "Genes", capital(metric.name), "Lead"])
     ranked = result.verdict_level in ("signal", "confounded")
-    lead = "“Lead” is its balanced accuracy less this search's, in points. " if ranked else ""
+    lead = f"“Lead” is its {metric.name} less this search's. " if ranked else ""
     return Section(
         "baselines",
         "Would something simpler do?",
-        f"Each had the same folds, transform and classifier. {lead}All intervals are 95%."
+        "Each had the same folds, transform and "
+        f"model{known and f', with {known} beside its genes'}. {lead}All intervals are 95%."
         + "".join(f" Rows marked as not held out may be too good: your genes {d}." for d in doubts),
         _standings(result, ours) if ranked else _unranked(result, ours),
-        figures.estimates_figure(estimates, "Balanced accuracy", ours.chance),
+        figures.estimates_figure(estimates, capital(metric.name), metric),
         table if ranked else table.drop(columns="Lead"),
     )
 
@@ -170,12 +114,15 @@ def _unranked(result: Result, ours: HeldOut) -> str:
     if result.not_held_out:
         return "This run cannot say, because its figures are not held out."
     if better := [
-        f"{_lower(each.title)} ({each.metric.value:.0%})"
+        f"{_lower(each.title)} ({each.metric.text()})"
         for each in result.baselines
-        if not each.doubt and each.lead_interval[0] > 0 and each.metric.interval[0] > ours.chance
+        if not each.doubt
+        and each.lead_interval[0] > 0
+        and each.metric.interval[0] > ours.metric.chance
     ]:
         return f"Perhaps: {in_words(better)} did clearly better than this search."
-    return "This run cannot say, because the search itself is not shown to beat guessing."
+    rival = covariate_names(result) if result.verdict_level == "no-gain" else "guessing"
+    return f"This run cannot say, because the search itself is not shown to beat {rival}."
 
 
 def _lower(title: str) -> str:
@@ -189,7 +136,7 @@ def _standings(result: Result, ours: HeldOut) -> str:
     groups: dict[tuple[str, str], list[str]] = {}
     for each in ranked:
         low, high = each.lead_interval
-        if random_panels_match(ours.metric, each):
+        if not result.added_value and random_panels_match(ours.metric, each):
             standing = ("Yes", "did about as well, so these genes are nothing special")
         elif low > 0:
             standing = ("Yes", "did clearly better")
@@ -207,29 +154,35 @@ def _standings(result: Result, ours: HeldOut) -> str:
 
 
 def _permutations(result: Result, test: Permutations) -> Section:
+    kind = reporter(result)
     count = (
-        f"{count_matches(test)} of {len(test.shuffled)} shuffles did as well as the real classes "
-        f"(p = {test.p:.2f})"
+        f"{count_matches(test)} of {len(test.shuffled)} shuffles did as well as the real "
+        f"{kind.labels} (p = {test.p:.2f})"
     )
     if result.held_out and weigh(result.held_out.metric, test.p) == "signal":
         finding = sentences(f"Unlikely: {count}.", caveat(result))
     elif test.p > SIGNIFICANT:
         finding = f"It could be: {count}."
     else:
-        finding = f"It could be: only {count}, but the accuracy's interval still holds guessing."
+        finding = f"It could be: only {count}, but the held-out interval still holds guessing."
     ending = (
         f"With {MOST_SHUFFLES} shuffles, p cannot fall below {1 / (MOST_SHUFFLES + 1):.2f}."
         if len(test.shuffled) >= MOST_SHUFFLES
         else "The test ended early, once the answer was clear."
     )
+    known = covariate_names(result)
+    shuffled = f"what is left of them beyond {known}" if known else f"the {kind.labels}"
+    unit = (
+        "" if test.statistic == kind.metric else f" A point is 0.01 of held-out {test.statistic}."
+    )
     return Section(
         "permutations",
         "Could it be luck?",
-        "A shortened analysis was made of the real classes, and again with the classes shuffled "
-        "between patients, which leaves nothing real to find. Shuffles at or beyond the line did "
-        f"as well. {ending}",
+        f"A shortened analysis was made of the real {kind.labels}, and again with {shuffled} "
+        "shuffled between patients, which leaves nothing real to find. Shuffles at or beyond the "
+        f"line did as well.{unit} {ending}",
         finding,
-        figures.permutation_figure(test),
+        figures.permutation_figure(test, kind.labels),
     )
 
 
@@ -274,28 +227,30 @@ def _stability(
 def _size(result: Result, curve: SizeCurve) -> Section:
     finding = (
         f"The suggested size is {curve.suggested}, the smallest within "
-        f"{100 * SIZE_TOLERANCE:.0f} points of the best. This panel has {len(result.panel)}."
+        f"{tolerance(reporter(result).percent)} of the best. This panel has {len(result.panel)}."
     )
     return Section(
-        "accuracy_by_size",
+        f"{reporter(result).quality}_by_size",
         "How many genes are needed?",
         "Each size was searched anew in every fold. The suggestion was picked by looking at these "
         "points, so its own point flatters it a little. The dotted line is guessing.",
         finding,
-        figures.size_figure(curve, 1 / len(result.cohort.classes)),
+        figures.size_figure(curve),
     )
 
 
 def _batches(result: Result, check: BatchCheck) -> Section:
-    answer = "Yes: the classes are" if check.confounded else "The classes are not clearly"
+    kind = reporter(result)
+    answer = (
+        f"Yes: the {kind.labels} are" if check.confounded else f"The {kind.labels} are not clearly"
+    )
     by_batch = result.held_out and result.settings.split == "batches"
     return Section(
         "batches",
-        "Do the classes go with the batches?",
-        "The classes in each batch. The association (Cramér's V) is 0 if every batch has the same "
-        "mix of classes, and 1 if the batch gives the class away."
+        f"Do the {kind.labels} go with the batches?",
+        f"The {kind.labels} in each batch. The association ({kind.association}) is 0 if every "
+        "batch has the same mix, and 1 if the batch gives them away."
         + (" The estimate comes from holding out one whole batch at a time." if by_batch else ""),
-        f"{answer} tied to the batches in '{check.column}' (association "
-        f"{check.association:.2f}, {p_value(check.p)}).",
-        figures.batch_figure(check, result.cohort.classes),
+        f"{answer} tied to the batches in '{check.column}' (association {check.association:.2f}).",
+        figures.batch_figure(check, kind.strata(len(check.counts[0]))),
     )

@@ -1,7 +1,7 @@
 """Figures of the panel's genes in the training samples."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,20 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from gnr_core.annotation import Annotations
 from gnr_core.arrays import Floats, Ints
-from gnr_core.reports.effects import gene_effects, panel_values
+from gnr_core.reports.effects import Effect, panel_values
+from gnr_core.reports.evidence_figures import Estimate, forest_figure
 from gnr_core.reports.sections import Section
-from gnr_core.reports.style import NEUTRAL, class_markers, label, named_axis, shortened, styled
-from gnr_core.reports.wording import caveat, expression_title, gene_title
+from gnr_core.reports.style import (
+    ABOVE,
+    ACCENT,
+    NEUTRAL,
+    class_markers,
+    label,
+    named_axis,
+    shortened,
+    styled,
+)
+from gnr_core.reports.wording import caveat, covariate_names, expression_title, gene_title
 from gnr_core.result import Result
 
 MOST_GENES = 24
@@ -26,29 +36,27 @@ _TRAINING = "These are the training samples"
 _DIVERGING = [[0, "#2166AC"], [0.5, "#F2F2F2"], [1, "#B2182B"]]
 
 
-def gene_sections(result: Result, annotations: Annotations) -> Iterator[Section]:
-    def first(most: int) -> str:
-        return f" The first {most} genes are drawn." if len(result.panel) > most else ""
-
+def class_pictures(
+    result: Result, annotations: Annotations, effects: Sequence[Effect]
+) -> Iterator[Section]:
     crowded = len(result.cohort.samples) > MOST_POINTS
     yield Section(
         "genes",
         "Each gene by class",
         f"{_TRAINING}, after the transform. They chose the genes, so the classes look further "
         "apart here than they will in new samples. The effect size g (Hedges') is the distance of "
-        f"the named class from the other samples, in standard deviations.{first(MOST_GENES)}"
+        "the named class from the other samples, in standard "
+        f"deviations.{_first(result, MOST_GENES)}"
         + (" With so many samples, those within the whiskers need no points." if crowded else ""),
         caveat(result),
-        figure=genes_figure(result, annotations),
+        figure=genes_figure(result, annotations, effects),
     )
-    many = len(result.cohort.samples) > MOST_HEATMAP_SAMPLES
     yield Section(
         "heatmap",
         "Clustered heatmap",
         f"{_TRAINING}, in columns, with their classes above. Red is above a gene's mean and blue "
         "below, in standard deviations. Samples and genes are ordered by Ward's clustering, which "
-        f"is not told the classes.{first(MOST_HEATMAP_GENES)}"
-        + (f" {MOST_HEATMAP_SAMPLES:,} evenly spaced samples are drawn." if many else ""),
+        f"is not told the classes.{_thinned(result)}",
         figure=heatmap_figure(result, annotations),
     )
     axes = "the first two principal components of " if len(result.panel) > 2 else ""
@@ -61,14 +69,88 @@ def gene_sections(result: Result, annotations: Annotations) -> Iterator[Section]
     )
 
 
-def genes_figure(result: Result, annotations: Annotations) -> go.Figure:
+def effects_section(
+    result: Result,
+    annotations: Annotations,
+    title: str,
+    caption: str,
+    effects: Sequence[Effect],
+    axis: Callable[[float], dict[str, Any]],
+) -> Section:
+    """A forest plot. `axis` describes the scale for sizes that lie within so much of 0."""
+    estimates = [
+        Estimate(gene_title(gene, 18), each.size, each.interval, {"color": ACCENT}, str(each))
+        for gene, each in zip(annotations.genes[:MOST_GENES], effects, strict=False)
+    ]
+    reach = 1.1 * float(np.nanmax(np.abs([(0.1, 0.1), *(each.interval for each in estimates)])))
+    known = covariate_names(result)
+    return Section(
+        "genes",
+        title,
+        f"{caption} Each gene is taken by itself{known and f', without {known}'}. {_TRAINING}, "
+        "which chose the genes: the effects look stronger here than they will in new samples, "
+        f"and are no test of significance.{_first(result, MOST_GENES)}",
+        caveat(result),
+        forest_figure(estimates, 0, axis(reach) | {"range": [-reach, reach]}),
+    )
+
+
+def ordered_heatmap(
+    result: Result,
+    annotations: Annotations,
+    title: str,
+    order: str,
+    keys: Floats,
+    bars: Mapping[str, Floats],
+) -> Section:
+    """Samples by rising `keys`, which `order` puts in words, under `bars`; NaN is no bar."""
+    samples = np.argsort(keys, kind="stable")[_drawn(len(keys))]
+    names = _sample_labels(result)[samples]
+    above = [
+        go.Bar(
+            x=np.arange(len(samples))[own],
+            y=heights[samples][own],
+            yaxis="y2",
+            width=1,
+            name=label(name, 40),
+            marker={"color": colour, "line": {"width": 0}},
+            hovertext=names[own],
+            hoverinfo="text+y+name",
+        )
+        for (name, heights), colour in zip(bars.items(), (ACCENT, NEUTRAL), strict=False)
+        if (own := ~np.isnan(heights[samples])).any()
+    ]
+    return Section(
+        "heatmap",
+        title,
+        f"{_TRAINING}, in columns, {order}. Red is above a gene's mean and blue below, in standard "
+        f"deviations. The genes were chosen to fit these very samples.{_thinned(result)}",
+        figure=_heatmap(result, annotations, samples, above, {}),
+    )
+
+
+def _first(result: Result, most: int) -> str:
+    return f" The first {most} genes are drawn." if len(result.panel) > most else ""
+
+
+def _thinned(result: Result) -> str:
+    many = len(result.cohort.samples) > MOST_HEATMAP_SAMPLES
+    samples = f" {MOST_HEATMAP_SAMPLES:,} evenly spaced samples are drawn." if many else ""
+    return _first(result, MOST_HEATMAP_GENES) + samples
+
+
+def _drawn(n_samples: int) -> Ints:
+    return np.unique(np.linspace(0, n_samples - 1, MOST_HEATMAP_SAMPLES).round().astype(np.int64))
+
+
+def genes_figure(result: Result, annotations: Annotations, effects: Sequence[Effect]) -> go.Figure:
     """A box for each gene and class, with every sample as a point."""
     genes, values = annotations.genes[:MOST_GENES], panel_values(result).to_numpy()
     markers, labels = class_markers(result.cohort.classes), np.array(result.cohort.labels)
     n_columns = min(len(genes), 5 if len(markers) <= 4 else 3 if len(markers) <= 8 else 2)
     n_rows = math.ceil(len(genes) / n_columns)
     layout: dict[str, Any] = {"annotations": []}
-    for index, (gene, effect) in enumerate(zip(genes, gene_effects(result), strict=False)):
+    for index, (gene, effect) in enumerate(zip(genes, effects, strict=False)):
         row, column = divmod(index, n_columns)
         left, right = column / n_columns, (column + 1 - 0.05 * n_columns) / n_columns
         top, bottom = (
@@ -88,7 +170,7 @@ def genes_figure(result: Result, annotations: Annotations) -> go.Figure:
         size = f"{effect.size:+.1f}" if np.isfinite(effect.size) else "undefined"
         lines = (
             (gene_title(gene, 24 if gene.symbol in ("", gene.gene) else 15), 13, 17),
-            (f"g {size} in {shortened(effect.of_class, 16)}", 11, 1),
+            (f"g {size} in {shortened(str(effect.cells['effect_class']), 16)}", 11, 1),
         )
         layout["annotations"] += [
             {"text": label(text), "font": {"size": points}, "yshift": rise, **place_above}
@@ -123,18 +205,9 @@ def genes_figure(result: Result, annotations: Annotations) -> go.Figure:
 
 def heatmap_figure(result: Result, annotations: Annotations) -> go.Figure:
     scores = _z_scores(result)[:, :MOST_HEATMAP_GENES]
-    drawn = np.unique(np.linspace(0, len(scores) - 1, MOST_HEATMAP_SAMPLES).round().astype(int))
+    drawn = _drawn(len(scores))
     tree = linkage(scores[drawn], "ward")
     samples = drawn[leaves_list(tree)]
-    genes = leaves_list(linkage(scores.T, "ward")) if scores.shape[1] > 1 else np.array([0])
-    cells = go.Heatmap(
-        z=scores[np.ix_(samples, genes)].T.round(2),
-        zmin=-3,
-        zmax=3,
-        colorscale=_DIVERGING,
-        colorbar={"thickness": 12, "lenmode": "pixels", "len": 110, "y": 0, "yanchor": "bottom"},
-        hovertemplate="%{z:+.1f}<extra></extra>",
-    )
     x, y = _branches(tree)
     branches = go.Scatter(
         x=x,
@@ -159,17 +232,35 @@ def heatmap_figure(result: Result, annotations: Annotations) -> go.Figure:
         )
         for name, marker in class_markers(result.cohort.classes).items()
     ]
+    return _heatmap(result, annotations, samples, [branches, *strip], {"range": [-0.26, 1.03]})
+
+
+def _heatmap(
+    result: Result, annotations: Annotations, samples: Ints, above: list[Any], axis: dict[str, Any]
+) -> go.Figure:
+    """The traces `above` are on the second y axis."""
+    scores = _z_scores(result)[:, :MOST_HEATMAP_GENES]
+    genes = leaves_list(linkage(scores.T, "ward")) if scores.shape[1] > 1 else np.array([0])
+    cells = go.Heatmap(
+        z=scores[np.ix_(samples, genes)].T.round(2),
+        zmin=-3,
+        zmax=3,
+        colorscale=_DIVERGING,
+        colorbar={"thickness": 12, "lenmode": "pixels", "len": 110, "y": 0, "yanchor": "bottom"},
+        hovertemplate="%{z:+.1f}<extra></extra>",
+    )
     body = max(150, len(genes) * (24 if len(genes) <= 25 else 15))
     edge = body / (body + 100)
     titles = (gene_title(annotations.genes[gene], 18) for gene in genes)
     return styled(
-        go.Figure([cells, branches, *strip]),
+        go.Figure([cells, *above]),
         body + 190,
         barmode="overlay",
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        showlegend=True,
+        legend=ABOVE,
         xaxis={"visible": False, "range": [-0.5, len(samples) - 0.5]},
         yaxis=named_axis(titles, 40, domain=[0, edge], range=[len(genes) - 0.5, -0.5]),
-        yaxis2={"visible": False, "domain": [edge, 1], "range": [-0.26, 1.03]},
+        yaxis2={"visible": False, "domain": [edge, 1], **axis},
     )
 
 

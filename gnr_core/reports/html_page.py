@@ -2,11 +2,10 @@
 
 from typing import Any
 
+import plotly.graph_objects as go
 import plotly.io as pio
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
-
-from gnr_core.reports.sections import Section
 
 _AXIS = {"gridcolor": "#e8eaee", "title": {"standoff": 10}}
 _LOOK = {"layout": {"font": {"color": "#1c2128"}, "xaxis": _AXIS, "yaxis": _AXIS}}
@@ -21,10 +20,9 @@ def render_page(template: str, title: str, **values: Any) -> bytes:
     return page.lstrip().encode()
 
 
-def _chart(section: Section) -> str:
+def _chart(figure: go.Figure, key: str) -> str:
     """plotly escapes the figure's text for a script, as `style.label` has for the drawing."""
-    assert section.figure is not None
-    described = section.figure.to_dict()
+    described = figure.to_dict()
     described["layout"]["template"] = _LOOK
     return str(
         pio.to_html(
@@ -33,6 +31,6 @@ def _chart(section: Section) -> str:
             full_html=False,
             include_plotlyjs=False,
             validate=False,
-            div_id=f"figure-{section.key}",
+            div_id=f"figure-{key}",
         )
     )

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from gnr_core.annotation import Annotations
 from gnr_core.reports import protocol, wording
-from gnr_core.reports.clinical import Scenario, clinical_summary
-from gnr_core.reports.effects import gene_effects
+from gnr_core.reports.clinical import clinical_summary
 from gnr_core.reports.evidence_sections import evidence_topics
-from gnr_core.reports.gene_figures import gene_sections
+from gnr_core.reports.headline import headline, search_score
 from gnr_core.reports.html_page import render_page
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.repeat import repeat_advice, repeat_command
+from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.sections import Section
 from gnr_core.reports.study_check import study_checks
 from gnr_core.reports.verdicts import PRINTED
@@ -30,10 +31,11 @@ def report_html(
         summary=summary,
         ink=ink,
         paper=paper,
+        scores=[headline(result), search_score(result)],
         checks=study_checks(result),
         evidence=evidence_sections(result, annotations),
-        pictures=gene_sections(result, annotations),
-        genes=zip(annotations.genes, map(str, gene_effects(result)), strict=True),
+        pictures=reporter(result).pictures(annotations),
+        genes=zip(annotations.genes, map(str, reporter(result).effects()), strict=True),
         methods=Methods(result, annotations),
         command=repeat_command(result, annotations, scenario),
         advice=repeat_advice(result),

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from gnr_core.annotation import Annotations
 from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSES, INNER_FOLDS
-from gnr_core.evidence.held_out import SPREAD
+from gnr_core.data.covariates import Covariate
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permutations
-from gnr_core.outcomes.intervals import area_spread
 from gnr_core.phrases import counted, in_words
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.study_check import artefact_checks, finding_checks
-from gnr_core.reports.wording import count_matches, is_ct, sentences
+from gnr_core.reports.wording import count_matches, is_ct, sentences, tolerance
 from gnr_core.result import Result
-from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.study.cells import LAST_CYCLE
 
 SOURCES = {
@@ -32,6 +31,19 @@ SOURCES = {
         "Newcombe RG (2006). Confidence intervals for an effect size measure based on the "
         "Mann-Whitney statistic. Part 2. Statistics in Medicine 25:559-573."
     ),
+    "harrell": (
+        "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). Evaluating the yield of "
+        "medical tests. JAMA 247:2543-2546."
+    ),
+    "uno": (
+        "Uno H, Cai T, Tian L, Wei LJ (2007). Evaluating prediction rules for t-year survivors "
+        "with censored regression models. Journal of the American Statistical Association "
+        "102:527-537."
+    ),
+    "prevalidation": (
+        "Tibshirani RJ, Efron B (2002). Pre-validation and inference in microarrays. "
+        "doi:10.2202/1544-6115.1000"
+    ),
     "besag": (
         "Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301-304. "
         "doi:10.1093/biomet/78.2.301"
@@ -48,7 +60,6 @@ SOURCES = {
 _BASELINES = {
     "chance": "chance",
     "random": "random panels",
-    "top-f": "the top genes by ANOVA F",
     "filtered": "all filtered genes",
     "gene-list": "a given gene list",
 }
@@ -60,11 +71,18 @@ def _p_formula(test: Permutations, format_version: int) -> str:
     return "The p-value is (matches + 1) / (permutations + 1)."
 
 
+def _coding(covariate: Covariate) -> str:
+    number = "a number, as its arcsinh" if covariate.unit else "a number"
+    levels = f"{len(covariate.levels)} categories"
+    return " and ".join([number] * covariate.numeric + [levels] * bool(covariate.levels))
+
+
 class Methods:
     """Each step in a paper's words. References are numbered as the steps first cite them."""
 
     def __init__(self, result: Result, annotations: Annotations) -> None:
         self._result, self._annotations = result, annotations
+        self._kind = reporter(result)
         self._cited: list[str] = []
         self.data = " ".join(self._data())
         self.study = " ".join(check.text for check in finding_checks(result.findings))
@@ -91,10 +109,9 @@ class Methods:
 
     def _data(self) -> Iterator[str]:
         cohort = self._result.cohort
-        classes = in_words([f"{name} (n = {count:,})" for name, count in cohort.classes.items()])
         yield (
             f"Expression values of {cohort.n_genes:,} genes in {len(cohort.samples):,} samples "
-            f"were analysed, in the classes {classes}."
+            f"were analysed: {self._kind.makeup}. {self._kind.definition}"
         )
 
     def _preparation(self) -> Iterator[str]:
@@ -113,7 +130,8 @@ class Methods:
         if references:
             yield (
                 "Each sample was normalised to stable reference genes, chosen on the training "
-                f"samples without their classes ({in_words(references)} in the final model)."
+                f"samples without their {self._kind.labels} ({in_words(references)} in the final "
+                "model)."
             )
         counts = "normalised counts" if transform.normaliser else "counts per million"
         divisor = "" if transform.scale == 1 else f" / {transform.scale:.4g}"
@@ -125,6 +143,12 @@ class Methods:
         yield f"{done}."
         scaling = "standardised" if settings.standardise else "centred"
         yield f"Genes were {scaling}, and any missing value was replaced by its training mean."
+        if covariates := model.covariates:
+            terms = in_words([f"{each.name} ({_coding(each)})" for each in covariates])
+            yield (
+                f"The covariates were {terms}. In each fold, numbers were standardised and any "
+                "missing term was replaced by its training mean."
+            )
 
     def _candidates(self) -> Iterator[str]:
         settings = self._result.settings
@@ -138,6 +162,9 @@ class Methods:
             yield f"Every panel had to hold {in_words(settings.require)}."
         if settings.independent and (settings.restrict or settings.require or settings.gene_list):
             yield "The given genes were declared to have been chosen without these data."
+        if settings.regresses:
+            given = "the covariates' model" if settings.covariates else "a model with no genes"
+            yield f"Genes were judged against the {self._kind.residuals} of {given}."
         if settings.filter == "none":
             yield "All other genes were candidates."
         else:
@@ -170,17 +197,25 @@ class Methods:
                 yield f"The best of {settings.runs} independent runs{each} was kept."
         if len(settings.sizes) > 1:
             rule = (
-                f"the smallest within {100 * SIZE_TOLERANCE:.0f} points of the best balanced "
-                f"accuracy in an inner {INNER_FOLDS}-fold cross-validation"
+                f"the smallest within {tolerance(self._kind.percent)} of the best "
+                f"{self._kind.metric} in an inner {INNER_FOLDS}-fold cross-validation"
                 if settings.validates_size
                 else "the smallest with the best fitness"
             )
             sizes = f"{len(settings.sizes)} sizes from {settings.sizes[0]} to {settings.sizes[-1]}"
             yield f"Of {sizes}, {rule} was chosen."
-        yield (
-            f"The final panel of {counted(len(result.panel), 'gene')} was found on all samples. "
-            f"Its classifier is {CLASSIFIERS[settings.classifier].description}."
-        )
+        yield f"The final panel of {counted(len(result.panel), 'gene')} was found on all samples."
+        if settings.regresses:
+            beside = ", beside the covariates," if settings.covariates else ""
+            yield (
+                "Its genes were combined into a ridge score of softened z-scores. The score's "
+                f"weight{beside} was fitted by {self._kind.regression} with a light ridge "
+                f"penalty, to scores from an inner {INNER_FOLDS}-fold cross-validation in which "
+                "the score test and forward selection chose the genes anew (pre-validation "
+                f"{self._cite('prevalidation')})."
+            )
+        else:
+            yield f"Its classifier is {CLASSIFIERS[settings.classifier].description}."
         if result.stopped:
             yield "The analysis was stopped before all of its planned work was done."
 
@@ -192,12 +227,12 @@ class Methods:
         scheme = (
             f"by leaving out each of {tested.n_folds} batches in turn"
             if settings.split == "batches"
-            else f"by stratified {tested.n_folds}-fold cross-validation"
+            else f"by {tested.n_folds}-fold cross-validation, stratified by {self._kind.stratum}"
         )
         repeats = f", repeated {tested.n_repeats} times" if tested.n_repeats > 1 else ""
         yield (
             f"Performance was estimated {scheme}{repeats}, with every step from the transform to "
-            "the classifier redone on each fold's training samples alone. The estimate therefore "
+            "the model redone on each fold's training samples alone. The estimate therefore "
             "describes the procedure, whose panels vary between folds."
         )
         if tested.n_patients < len(result.cohort.samples):
@@ -211,57 +246,63 @@ class Methods:
             )
 
     def _measures(self) -> Iterator[str]:
-        result = self._result
+        result, labels = self._result, self._kind.labels
         if result.held_out:
-            wilson = f"95% Wilson intervals {self._cite('wilson')}"
-            upper = f"{SPREAD[1]:g} for the upper"
-            if result.format_version > 1:
-                area = f"Newcombe's score interval {self._cite('newcombe')}"
-                upper += f" ({area_spread(SPREAD)[1]:g} for the area)"
-            else:
-                area = "the same"
+            yield self._kind.measures(result.held_out, self._cite)
+        if result.added_value:
             yield (
-                f"Balanced accuracy, sensitivity and specificity are given with {wilson}, and the "
-                f"area under the ROC curve with {area}, on the effective number of patients. Their "
-                f"variance was multiplied by {SPREAD[0]:g} for the lower end and {upper}, "
-                "as folds share training samples and have fewer than the final model. "
-                "Calibration was assessed by a reliability plot and the Brier score."
+                "On the same folds, the covariates were also modelled alone, and a panel was "
+                "sought (in one run) and used without them. The gain is the held-out "
+                f"{self._kind.metric} of covariates and genes together less that of the covariates "
+                "alone, with a 95% interval that is paired by patient."
             )
         if result.baselines:
-            others = in_words([_BASELINES.get(each.name, each.title) for each in result.baselines])
+            test_name = "the score test" if result.settings.regresses else "ANOVA F"
+            names = _BASELINES | {"top-f": f"the top genes by {test_name}"}
+            others = in_words([names.get(each.name, each.title) for each in result.baselines])
             yield f"The procedure was compared on the same folds with {others}."
         if test := result.permutations:
-            statistic = (
-                "the balanced accuracy of a cross-validation in which the filter, forward "
-                "selection on the separation fitness (without its leading factor) and the "
-                "classifier were refitted in each fold; the folds and the scaling of the genes "
-                "were blind to the classes and shared by all permutations"
-                if test.forward
-                else "the held-out balanced accuracy of the whole procedure, with one repeat and "
-                "one run in each fold"
-            )
+            shuffled = f"residuals of the {labels}" if result.settings.regresses else labels
             yield (
-                f"The real classes were tested against {len(test.shuffled)} permutations that "
+                f"The real {shuffled} were tested against {len(test.shuffled)} permutations that "
                 f"respected the grouping by patient, stopping after {ENOUGH_MATCHES} that matched "
                 f"the real statistic or {MOST_SHUFFLES} in all {self._cite('besag')}. For real and "
-                f"permuted classes alike, the statistic was {statistic}."
+                f"permuted ones alike, the statistic was {self._statistic(test)}."
             )
             yield _p_formula(test, result.format_version)
             if result.model.transform.kind != "none" and not result.settings.reference_genes:
-                yield "The transform, being blind to the classes, was applied once for all of them."
+                yield f"The transform, being blind to the {labels}, was applied once for all of them."
         if result.stability:
             yield f"Panel stability is given by Nogueira's index {self._cite('nogueira')}."
         if result.size_curve:
             sizes = in_words([str(point.size) for point in result.size_curve.points])
             how = ", the other sizes by forward selection" * result.size_curve.forward
-            yield f"Held-out accuracy was also estimated for panels of {sizes} genes{how}."
+            yield f"The held-out {self._kind.metric} was also estimated for panels of {sizes} genes{how}."
         if result.batches:
             yield (
-                f"The association of the classes with the batches ('{result.batches.column}') was "
-                "measured by Cramér's V, with a "
-                f"{'chi-squared' if result.format_version > 1 else 'permutation'} p-value."
+                f"The association of the {labels} with the batches ('{result.batches.column}') was "
+                f"measured ({self._kind.association})."
             )
         yield from (check.text for check in artefact_checks(result))
+
+    def _statistic(self, test: Permutations) -> str:
+        if not test.forward:
+            return (
+                f"the held-out {test.statistic} of the whole procedure, with one repeat and one "
+                "run in each fold"
+            )
+        steps = (
+            "the score test, forward selection on the variance explained (without its teacher) "
+            "and the ridge score"
+            if self._result.settings.regresses
+            else "the filter, forward selection on the separation fitness (without its leading "
+            "factor) and the classifier"
+        )
+        return (
+            f"the held-out {test.statistic} of a cross-validation in which {steps} were refitted "
+            "in each fold; the folds and the scaling of the genes were blind to the "
+            f"{self._kind.labels} and shared by all permutations"
+        )
 
     def _software(self) -> Iterator[str]:
         sources = sorted({gene.source for gene in self._annotations.genes if gene.source})

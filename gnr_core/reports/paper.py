@@ -8,11 +8,11 @@ from gnr_core.annotation import Annotations
 from gnr_core.files import as_json
 from gnr_core.prediction import model_json
 from gnr_core.reports import tripod
-from gnr_core.reports.clinical import Scenario
-from gnr_core.reports.gene_figures import gene_sections
 from gnr_core.reports.html_report import evidence_sections, report_html
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.repeat import list_files, repeat_advice, repeat_command
+from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.spreadsheets import table_csv
 from gnr_core.reports.static_figures import still_images
 from gnr_core.reports.summary_pdf import summary_pdf
@@ -24,7 +24,7 @@ from gnr_core.reports.tables import (
     values_table,
 )
 from gnr_core.reports.verdicts import LOOKS
-from gnr_core.reports.wording import RESEARCH_ONLY, probabilities_note, subject
+from gnr_core.reports.wording import RESEARCH_ONLY, subject
 from gnr_core.result import Result
 
 
@@ -59,7 +59,10 @@ def _contents(
     yield "tables/panel.xlsx", panel_xlsx(result, annotations)
 
     legends = []
-    for section in (*evidence_sections(result, annotations), *gene_sections(result, annotations)):
+    for section in (
+        *evidence_sections(result, annotations),
+        *reporter(result).pictures(annotations),
+    ):
         if section.figure is not None:
             text = " ".join(filter(None, (section.finding, section.caption)))
             legends.append(f"[{section.key}] {section.title}\n{text}\n")
@@ -83,12 +86,12 @@ def _read_me(result: Result, open_items: list[str]) -> Iterator[str]:
     )
     if result.held_out:
         yield (
-            "tables/held_out_predictions.csv: each sample's call in each repeat, by a panel that "
-            f"was found without it. {probabilities_note(result)}"
+            "tables/held_out_predictions.csv: each sample's prediction in each repeat, by a panel "
+            f"that was found without it. {reporter(result).output}"
         )
     yield (
         "model.json: the locked model. result.json: the whole result, whose search_score is no "
-        "estimate of accuracy. report.html and summary.pdf: the same for reading."
+        "estimate for new samples. report.html and summary.pdf: the same for reading."
     )
     yield f"repeat.sh: the command that repeats the run. {repeat_advice(result)}"
     yield "This archive holds sample names and their panel values. Check them before you share it."

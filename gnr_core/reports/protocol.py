@@ -28,8 +28,8 @@ HEADINGS = {
 }
 SCORES = tuple(name for name in HEADINGS if name not in ("size", "runs", "panel"))
 CAVEAT = (
-    "These are search scores, measured on the samples that chose the genes, and not the accuracy "
-    "to expect. The interval of the average shows only how much runs differ."
+    "These are search scores, measured on the samples that chose the genes, and not what to "
+    "expect of new ones. The interval of the average shows only how much runs differ."
 )
 
 
@@ -52,14 +52,16 @@ def sizes_table(result: Result) -> pd.DataFrame:
     counts_errors = (
         FITNESSES[result.settings.fitness].leave_one_out and not result.settings.size_weight
     )
+    if result.runs[0].f1 is None:  # Only a classifier's own calls have these.
+        table = table.drop(columns=["precision", "recall", "f1"])
     return table if counts_errors else table.drop(columns="worst_generation")
 
 
 def readable_sizes(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as text, with headings and percentages."""
-    text = table.astype(str)
+    """The table as text, with headings."""
+    text, style = table.astype(str), ".2%" if "f1" in table else ".3f"
     for name in table.columns.intersection(SCORES):
-        text[name] = ["" if np.isnan(score) else f"{score:.2%}" for score in table[name]]
+        text[name] = ["" if np.isnan(score) else format(score, style) for score in table[name]]
     return text.rename(columns=HEADINGS)
 
 
@@ -117,6 +119,6 @@ def sizes_figure(table: pd.DataFrame) -> go.Figure:
         380,
         hovermode="x unified",
         xaxis={"title": "Genes in the panel", "dtick": 1 if sizes[-1] - sizes[0] < 30 else None},
-        yaxis={"title": "Search score", "tickformat": ".1%"},
+        yaxis={"title": "Search score", "tickformat": ".1%" if "f1" in table else None},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     )

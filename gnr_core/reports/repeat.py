@@ -10,7 +10,8 @@ from gnr_core.annotation import Annotations
 from gnr_core.config.settings import Settings
 from gnr_core.files import FORMAT_VERSION
 from gnr_core.reading.options import as_list
-from gnr_core.reports.clinical import Scenario
+from gnr_core.reports.kinds import reporter
+from gnr_core.reports.scenario import Scenario
 from gnr_core.result import Result
 
 _GENE_LISTS = ("require", "exclude", "restrict", "gene_list")
@@ -25,7 +26,9 @@ def repeat_command(
     It is always offline: whoever runs a script has not agreed to send the panel anywhere.
     """
     settings, scenario = result.settings, scenario or Scenario()
-    if (condition := scenario.settled(result)[1]) != Scenario().settled(result)[1]:
+    if not reporter(result).takes_scenario:
+        scenario = Scenario()
+    elif (condition := scenario.settled(result)[1]) != Scenario().settled(result)[1]:
         settings = replace(settings, positive=condition)
     words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"])]
     words += [f"--preset={settings.preset}", f"--seed={result.seed}"]

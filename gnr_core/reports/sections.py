@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
+from gnr_core.reports.wording import Score
+
 
 @dataclass(frozen=True, eq=False)
 class Section:
@@ -28,3 +30,15 @@ class Section:
     finding: str = ""
     figure: go.Figure | None = None
     table: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Of the clinician's summary: a heading, then whichever of the others it has, in this order."""
+
+    title: str
+    text: str = ""
+    scores: tuple[Score, ...] = ()
+    table: pd.DataFrame | None = None
+    figure: go.Figure | None = None
+    note: str = ""

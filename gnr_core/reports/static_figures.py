@@ -9,7 +9,7 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -43,7 +43,7 @@ _KNOWN = re.compile(
     r"""(scatter|bar|box|heatmap)\.(type|name|[xyz]|[xy]axis|showlegend|hover\w+)=.*
     | (scatter|bar|box)\.marker\.(color|size|symbol|opacity|line\.width)=.*
     | (scatter|shapes)\.(line\.(color|width|dash)|fillcolor)=.*
-    | scatter\.(text=.*|mode=(none|lines|markers|lines\+markers)|fill=toself)
+    | scatter\.(text=.*|mode=(none|text|lines|markers|lines\+markers)|fill=toself)
     | scatter\.line\.shape=(linear|hv|vh|hvh)
     | scatter\.error_[xy]\.((array|arrayminus|color)=.*|type=data)
     | bar\.(orientation|width|base)=.*
@@ -69,7 +69,7 @@ _STYLE: dict[Any, Any] = {
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are shared by all threads.
 
 
-def still_images(figure: go.Figure) -> dict[str, bytes]:
+def still_images(figure: go.Figure, formats: Sequence[str] = ("svg", "png")) -> dict[str, bytes]:
     """The figure in each format, by file extension."""
     if unknown := [each for each in _properties(figure) if not _KNOWN.fullmatch(each)]:
         raise NotImplementedError(f"A still image cannot show {', '.join(unknown)}.")
@@ -79,14 +79,15 @@ def still_images(figure: go.Figure) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         drawing = _redraw(figure, str.isprintable)
         edges = drawing.get_tightbbox().padded(0.1)
-        drawing.savefig(svg, format="svg", bbox_inches=edges, metadata={"Date": None})
+        if "svg" in formats:
+            drawing.savefig(svg, format="svg", bbox_inches=edges, metadata={"Date": None})
         letters = {letter for text in drawing.findobj(Text) for letter in text.get_text()}
         if others := {_family(letter) for letter in letters} - {_FONT}:
             mpl.rcParams["font.family"] = [_FONT, *sorted(others - {""})]
             drawing = _redraw(figure, lambda letter: bool(_family(letter)))
             edges = drawing.get_tightbbox().padded(0.1)
         drawing.savefig(png, dpi=min(_DPI, _MOST_PIXELS / edges.height), bbox_inches=edges)
-    return {"svg": svg.getvalue(), "png": png.getvalue()}
+    return {name: {"svg": svg, "png": png}[name].getvalue() for name in formats}
 
 
 def _properties(figure: go.Figure) -> Iterator[str]:
@@ -114,7 +115,7 @@ def _redraw(figure: go.Figure, drawable: Callable[[str], bool]) -> Figure:
 
     layout = figure.layout
     places = dict.fromkeys((trace.xaxis or "x", trace.yaxis or "y") for trace in figure.data)
-    width = 900 if len({x for x, _ in places}) > 1 else 520
+    width = 900 if len({layout[f"xaxis{x[1:]}"].domain for x, _ in places}) > 1 else 520
     # The axes fill the figure, as plotly's domains do; what lies outside is added on saving.
     drawing = Figure(np.array([width, layout.height - 100]) / _PIXELS_PER_INCH)
     plots = {}
@@ -160,6 +161,11 @@ def _scatter(axes: Axes, trace: Any) -> None:
             below = bars.array if bars.arrayminus is None else bars.arrayminus
             reach: dict[str, Any] = {side: np.abs([below, bars.array])}
             axes.errorbar(x, y, fmt="none", color=_colour(bars.color), capsize=3, **reach)
+    if mode == "text":
+        for across, up, text in zip(x, y, trace.text, strict=True):
+            axes.text(across, up, html.unescape(text), ha="center", va="center")
+        axes.spines["left"].set_visible(False)
+        axes.tick_params(length=0)
     if "markers" in mode:
         _points(axes, x, y, trace, name)
 

@@ -16,6 +16,8 @@ _COLOURS = (
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "x")
 NEUTRAL = "#8A8F98"
 ACCENT = "#1F8FAD"
+SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%", "zeroline": False}  # An axis.
+ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}  # A legend.
 
 
 def class_markers(classes: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -49,6 +51,11 @@ def named_axis(names: Iterable[str], most: int = 28, **more: Any) -> dict[str, A
     """An axis with a name at each of 0, 1, 2..., so that no name is taken for a number or date."""
     ticks = [label(name, most) for name in names]
     return {"tickvals": list(range(len(ticks))), "ticktext": ticks, "zeroline": False, **more}
+
+
+def guide(x: Any, y: Any) -> go.Scatter:
+    line = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
+    return go.Scatter(x=x, y=y, mode="lines", line=line, showlegend=False, hoverinfo="skip")
 
 
 def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:

@@ -16,17 +16,20 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, Table
+from reportlab.platypus import Flowable, Frame, Image, KeepInFrame, Paragraph, Spacer, Table
 
 from gnr_core.annotation import Annotations
-from gnr_core.reports.clinical import Block, Scenario, Summary, clinical_summary
+from gnr_core.reports.clinical import Summary, clinical_summary
 from gnr_core.reports.fonts import dejavu, spelled
+from gnr_core.reports.scenario import Scenario
+from gnr_core.reports.sections import Block
 from gnr_core.reports.verdicts import PRINTED
 from gnr_core.reports.wording import Score
 from gnr_core.result import Result
 
 _MARGIN = 44
 _WIDTH = A4[0] - 2 * _MARGIN
+_FIGURE_HEIGHT = 215
 _INK, _GREY, _RULE, _TEAL = "#1c2128", "#565d67", "#d9dce1", "#0b6e8a"
 # PDF viewers bring these fonts themselves: Hangul, and then kana and Chinese characters.
 _EAST_ASIAN = {
@@ -83,6 +86,12 @@ def _block(block: Block) -> Iterator[Flowable]:
         yield Table([[_score(score) for score in block.scores]], widths, style=style, hAlign="LEFT")
     if block.table is not None:
         yield _table(block.table)
+    if block.figure is not None:
+        from gnr_core.reports.static_figures import still_images  # matplotlib is slow to load.
+
+        yield Spacer(0, 6)
+        png = io.BytesIO(still_images(block.figure, ("png",))["png"])
+        yield Image(png, _WIDTH, _FIGURE_HEIGHT, kind="proportional")
     if block.note:
         yield Spacer(0, 3)
         yield _text(block.note, 8.5, _GREY)

@@ -1,19 +1,20 @@
 """A result as tables of numbers, and the panel as files. Rates are fractions."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from msgspec.structs import asdict
 
 from gnr_core.annotation import Annotations, GeneAnnotation
 from gnr_core.outcomes import HeldOut
-from gnr_core.reports.effects import gene_effects, panel_values
+from gnr_core.reports.effects import panel_values
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.protocol import has_sizes, sizes_table
+from gnr_core.reports.records import cross, records
+from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.spreadsheets import table_csv, tables_xlsx
 from gnr_core.reports.study_check import study_checks
 from gnr_core.reports.verdicts import LOOKS
-from gnr_core.reports.wording import suggested_size
+from gnr_core.reports.wording import covariate_names, suggested_size
 from gnr_core.result import Result
 
 
@@ -25,9 +26,7 @@ def panel_table(result: Result, annotations: Annotations) -> pd.DataFrame:
             "gene": gene.gene,
             "symbol": gene.symbol,
             "name": gene.name,
-            "highest_in": effect.highest_in,
-            "effect_class": effect.of_class,
-            "effect_size": effect.size,
+            **effect.cells,
             "share_of_folds": frequencies.get(gene.gene, np.nan),
             "match": gene.match,
             "match_note": gene.note,
@@ -41,7 +40,7 @@ def panel_table(result: Result, annotations: Annotations) -> pd.DataFrame:
             "annotation_source": gene.source,
             "verdict": result.verdict_level,
         }
-        for gene, effect in zip(annotations.genes, gene_effects(result), strict=True)
+        for gene, effect in zip(annotations.genes, reporter(result).effects(), strict=True)
     )
 
 
@@ -57,7 +56,11 @@ def panel_xlsx(result: Result, annotations: Annotations) -> bytes:
 def panel_gmt(result: Result, annotations: Annotations) -> bytes:
     """One gene set, as the symbols that enrichment tools expect wherever they are sure."""
     genes = dict.fromkeys(map(_symbol, annotations.genes))
-    about = f"Found in {result.cohort.source}. Verdict: {LOOKS[result.verdict_level].title}"
+    known = covariate_names(result)
+    aim = reporter(result).aim(Scenario()) + (known and f", beyond {known}")
+    about = (
+        f"Found in {result.cohort.source} to {aim}. Verdict: {LOOKS[result.verdict_level].title}"
+    )
     cells = ("GNR_PANEL", about, *genes)
     return ("\t".join(map(_one_cell, cells)) + "\n").encode()
 
@@ -78,6 +81,7 @@ def _one_cell(text: str) -> str:
 
 def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
     """Whatever evidence the result has, by a name that suits a file or a worksheet."""
+    kind = reporter(result)
     tables = {
         "verdict": pd.DataFrame([{"level": result.verdict_level, "text": result.verdict}]),
         "study_check": pd.DataFrame(
@@ -85,24 +89,21 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
         ),
     }
     if held_out := result.held_out:
-        names = [each.name for each in held_out.classes]
-        nested = ("metric", "classes", "confusion", "calibration", "folds")
-        tables["held_out"] = _records([held_out], *nested)
-        tables["classes"] = _records(held_out.classes, "roc")
-        tables["confusion"] = _cross("true_class", names, "called_", names, held_out.confusion)
-        tables["calibration"] = _records(held_out.calibration)
+        tables |= kind.tables(held_out)
         tables["fold_panels"] = pd.DataFrame(
             _place(held_out, index) | {"panel": "; ".join(fold.panel)}
             for index, fold in enumerate(held_out.folds)
         )
+    if added := result.added_value:
+        tables["added_value"] = records([added]).assign(names="; ".join(added.names))
     if result.baselines:
-        tables["baselines"] = _records(result.baselines).assign(
+        tables["baselines"] = records(result.baselines).assign(
             held_out=["no" if each.doubt else "yes" for each in result.baselines]
         )
     if test := result.permutations:
         tables["permutations"] = pd.DataFrame(
             {
-                "classes": ["real", *["shuffled"] * len(test.shuffled)],
+                kind.labels: ["real", *["shuffled"] * len(test.shuffled)],
                 "test_statistic": [test.real, *test.shuffled],
             }
         )
@@ -115,54 +116,33 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
             for each in substitutes
         )
     if result.size_curve and suggested_size(result):
-        tables["accuracy_by_size"] = _records(result.size_curve.points)
+        tables[f"{kind.quality}_by_size"] = records(result.size_curve.points)
     if check := result.batches:
-        tables["batches"] = _cross(
-            "batch", check.batches, "n_", result.cohort.classes, check.counts
-        )
+        strata = kind.strata(len(check.counts[0]))
+        tables["batches"] = cross("batch", check.batches, "n_", strata, check.counts)
     if has_sizes(result):
         tables["search_score_by_size"] = sizes_table(result)
     return {name: table for name, table in tables.items() if not table.empty}
 
 
 def predictions_table(result: Result, held_out: HeldOut) -> pd.DataFrame:
-    """Each sample's call in each repeat, by a panel that was found without it."""
-    names, cohort = [each.name for each in held_out.classes], result.cohort
+    """Each sample's prediction in each repeat, by a panel that was found without it."""
+    kind = reporter(result)
+    known = {"sample": result.cohort.samples, **kind.observed()}
     return pd.DataFrame(
-        {"sample": cohort.samples[sample], "class": cohort.labels[sample]}
+        {name: column[sample] for name, column in known.items()}
         | _place(held_out, index)
-        | {"predicted": names[int(result.model.decide(np.array(row)))]}
-        | {f"p_{name}": p for name, p in zip(names, row, strict=True)}
+        | kind.predicted(row)
         for index, fold in enumerate(held_out.folds)
-        for sample, row in zip(fold.samples, fold.probabilities, strict=True)
+        for sample, row in zip(fold.samples, fold.predictions.tolist(), strict=True)
     )
 
 
 def values_table(result: Result) -> pd.DataFrame:
     """The numbers behind the pictures of the genes."""
-    table = panel_values(result).reset_index(drop=True)
-    table.insert(0, "class", result.cohort.labels, allow_duplicates=True)
-    table.insert(0, "sample", result.cohort.samples, allow_duplicates=True)
-    return table
+    known = pd.DataFrame({"sample": result.cohort.samples, **reporter(result).observed()})
+    return pd.concat([known, panel_values(result).reset_index(drop=True)], axis=1)
 
 
 def _place(held_out: HeldOut, index: int) -> dict[str, object]:
     return {"repeat": held_out.folds[index].repeat + 1, "fold": index % held_out.n_folds + 1}
-
-
-def _records(structs: Any, *without: str) -> pd.DataFrame:
-    """A row for each struct, with every interval in two columns."""
-    rows: list[dict[str, object]] = []
-    for struct in structs:
-        rows.append({})
-        for name, value in asdict(struct).items():
-            if name.endswith("interval"):
-                rows[-1] |= {f"{name}_low": value[0], f"{name}_high": value[1]}
-            elif name not in without:
-                rows[-1][name] = value
-    return pd.DataFrame(rows)
-
-
-def _cross(corner: str, rows: Any, prefix: str, columns: Any, counts: Any) -> pd.DataFrame:
-    table = pd.DataFrame(counts, list(rows), [prefix + name for name in columns])
-    return table.reset_index(names=corner)

@@ -3,8 +3,11 @@
 import pandas as pd
 
 from gnr_core.phrases import in_words
+from gnr_core.reports.added_value import together
+from gnr_core.reports.headline import performance_lines
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.methods import Methods
-from gnr_core.reports.wording import caveat, p_value, probabilities_note, sentences, with_span
+from gnr_core.reports.wording import caveat, sentences
 from gnr_core.result import Result
 
 SOURCE = (
@@ -21,7 +24,7 @@ _ITEMS = (
 def tripod_table(result: Result, methods: Methods) -> pd.DataFrame:
     """The items that the run answers, in whole or in part, and what authors must add to each."""
     cohort, tested = result.cohort, result.held_out or result.not_held_out
-    balanced = result.model.weighs_classes_equally
+    kind, known = reporter(result), [each.name for each in result.model.covariates]
     gaps = sum(value is None for row in cohort.panel_values for value in row)
     rows = [
         (
@@ -45,16 +48,21 @@ def tripod_table(result: Result, methods: Methods) -> pd.DataFrame:
         (
             "8a",
             "Outcome",
-            f"The class of a sample: {in_words(list(cohort.classes), 'or')}.",
+            kind.definition,
             "How and when it was assessed.",
         ),
         ("9a", "Initial predictors", f"{cohort.n_genes:,} genes. {methods.candidates}", ""),
-        ("9b", "Predictors", in_words(result.panel) + ".", "How and when they were measured."),
+        (
+            "9b",
+            "Predictors",
+            in_words([*result.panel, *known]) + ".",
+            "How and when they were measured.",
+        ),
         (
             "11",
             "Missing data",
             "Missing values are replaced by the gene's training mean; the panel's genes had "
-            f"{gaps:,}. Samples without a compared class are left out.",
+            f"{gaps:,}. Samples without an outcome to analyse are left out.",
             "Why any data were omitted.",
         ),
         ("12a", "Use of the data", methods.validation, ""),
@@ -62,24 +70,8 @@ def tripod_table(result: Result, methods: Methods) -> pd.DataFrame:
         ("12c", "Model building", f"{methods.search} {methods.validation}", "The rationale."),
         ("12d", "Clusters", _clusters(result), "Any other clusters, such as hospitals."),
         ("12e", "Performance measures", methods.measures, ""),
-        (
-            "13",
-            "Class imbalance",
-            (
-                "Classes were weighted equally in the classifier."
-                if balanced
-                else "No method was used."
-            )
-            + " There was no resampling, and no recalibration to a prevalence.",
-            "",
-        ),
-        (
-            "15",
-            "Model output",
-            "A probability for each class. The call is the most probable class; no threshold was "
-            f"tuned. {probabilities_note(result)}",
-            "",
-        ),
+        ("13", "Class imbalance", kind.imbalance, ""),
+        ("15", "Model output", kind.output, ""),
         ("18f", "Code", f"{methods.software} repeat.sh repeats it.", "Where it is deposited."),
         ("20a", "Participants", methods.data, "The flow of participants before this analysis."),
         (
@@ -106,10 +98,11 @@ def open_items(table: pd.DataFrame) -> list[str]:
 def _clusters(result: Result) -> str:
     if not (check := result.batches):
         return ""
+    kind = reporter(result)
     by_batch = result.held_out and result.settings.split == "batches"
     return (
-        f"The {len(check.batches)} batches in '{check.column}' were checked against the classes "
-        f"(Cramér's V {check.association:.2f}, {p_value(check.p)})."
+        f"The {len(check.batches)} batches in '{check.column}' were checked against the "
+        f"{kind.labels} ({kind.association}, {check.association:.2f})."
         + (" Validation left one batch out at a time." if by_batch else "")
     )
 
@@ -117,15 +110,5 @@ def _clusters(result: Result) -> str:
 def _performance(result: Result) -> str:
     if not (held_out := result.held_out):
         return ""
-    classes = "; ".join(
-        f"{each.name}, sensitivity {with_span(each.sensitivity, each.sensitivity_interval)} and "
-        f"specificity {with_span(each.specificity, each.specificity_interval)}"
-        for each in held_out.classes
-    )
-    low, high = held_out.auc_interval
-    return sentences(
-        "Held out, with 95% intervals: balanced accuracy "
-        f"{with_span(held_out.balanced_accuracy, held_out.interval, 1)}; AUC {held_out.auc:.2f} "
-        f"({low:.2f} to {high:.2f}); {classes}.",
-        caveat(result),
-    )
+    lines = "; ".join(performance_lines(result, held_out))
+    return sentences(f"With 95% intervals. {lines}.", together(result), caveat(result))

@@ -3,15 +3,23 @@
 from typing import NamedTuple
 
 from gnr_core.annotation import GeneAnnotation
+from gnr_core.evidence.held_out import SPREAD
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.outcomes.intervals import Interval
+from gnr_core.outcomes.metric import Metric
+from gnr_core.phrases import in_words
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
+from gnr_core.search.discovery import SIZE_TOLERANCE
 from gnr_core.study.cells import LAST_CYCLE
 
 RESEARCH_ONLY = (
     "For research use only. This is not an approved test, and must not guide a patient's care."
+)
+PROCEDURE = (
+    "Measured on held-out samples of this one cohort, with the genes chosen anew each time, so it "
+    "describes the procedure and not this exact list. It may do worse elsewhere."
 )
 UNSURE_MATCHES = {"alias": "Matched by alias", "inferred": "Inferred", "ambiguous": "Ambiguous"}
 
@@ -34,10 +42,6 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 0.9995 else f"{share:.0%}"
 
 
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
 def span(interval: Interval, digits: int = 0) -> str:
     return f"{interval[0]:.{digits}%} to {interval[1]:.{digits}%}"
 
@@ -45,6 +49,44 @@ def span(interval: Interval, digits: int = 0) -> str:
 def with_span(rate: float, interval: Interval, digits: int = 0) -> str:
     shown = f"{rate:.{digits}%}" if digits else percent(rate)
     return f"{shown} ({span(interval, digits)})"
+
+
+def decimals(value: float, interval: Interval) -> str:
+    return f"{value:z.2f} ({interval[0]:z.2f} to {interval[1]:z.2f})"
+
+
+def ends(scale: Metric, interval: Interval) -> str:
+    return " to ".join(scale.text(end, fine=scale.percent) for end in interval)
+
+
+def on_scale(scale: Metric, value: float | None = None, interval: Interval | None = None) -> str:
+    """A figure with its interval; by default, the metric's own."""
+    return f"{scale.text(value, fine=scale.percent)} ({ends(scale, interval or scale.interval)})"
+
+
+def change(scale: Metric, value: float, interval: Interval) -> str:
+    low, high = (scale.difference(end).split()[0] for end in interval)
+    return f"{scale.difference(value)} ({low} to {high})"
+
+
+def tolerance(in_percent: bool) -> str:
+    """What a smaller panel may give up."""
+    return f"{100 * SIZE_TOLERANCE:.0f} points" if in_percent else f"{SIZE_TOLERANCE:g}"
+
+
+def capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def covariate_names(result: Result) -> str:
+    return in_words([shortened(each.name, 40) for each in result.model.covariates])
+
+
+def widened(aside: str = "") -> str:
+    return (
+        f"The variance was multiplied by {SPREAD[0]:g} for the lower end and {SPREAD[1]:g} for the "
+        f"upper{aside}, as folds share training samples and have fewer than the final model."
+    )
 
 
 def gene_title(gene: GeneAnnotation, most: int = 24) -> str:
@@ -98,7 +140,7 @@ def suggested_size(result: Result) -> int | None:
 
 
 def count_matches(test: Permutations) -> int:
-    """The shuffles that did as well as the real classes."""
+    """The shuffles that did as well as the real outcome."""
     return sum(score >= test.real - 1e-12 for score in test.shuffled)
 
 
@@ -112,48 +154,3 @@ def expression_title(result: Result) -> str:
     units = {"log-cpm": " (log2)", "arcsinh": " (arcsinh)", "none": ""}
     unit = f" ({LAST_CYCLE:g} - Ct)" if is_ct(result) else units[transform.kind]
     return ("Normalised" if transform.normaliser and unit else "Expression") + unit
-
-
-def headline(result: Result) -> Score:
-    title = "Held-out balanced accuracy"
-    if held_out := result.held_out:
-        meaning = (
-            f"{caveat(result) or 'The figure to report.'} It is the share of held-out samples "
-            "called correctly, averaged over the classes. The whole search was redone "
-            f"{len(held_out.folds)} times, each time tested on samples that it had never seen. The "
-            "genes differ from one time to the next, so this describes the procedure on your "
-            "data, not one list of genes."
-        )
-        interval = f"95% interval {span(held_out.interval, 1)}"
-        return Score(title, f"{held_out.balanced_accuracy:.1%}", interval, meaning)
-    if doubtful := result.not_held_out:
-        meaning = (
-            f"Cross-validation gave {doubtful.balanced_accuracy:.1%}, but that is not held out: "
-            "the genes that you imposed may already have seen its test samples. Do not report it "
-            "as accuracy."
-        )
-        return Score(title, "Unknown", meaning=meaning)
-    if result.pending:
-        return Score(title, "On its way", meaning="The search is being redone in each fold.")
-    if result.settings.validate:
-        meaning = "The analysis was stopped before every sample had been held out once."
-    else:
-        meaning = "Testing on held-out samples was turned off. Turn it on and run again."
-    return Score(title, "Not tested", meaning=meaning)
-
-
-def search_score(result: Result) -> Score:
-    meaning = (
-        "This is not the accuracy to expect: it is measured on the same samples that chose the "
-        "genes, and can be high even when the classes are shuffled."
-    )
-    return Score("Search score", f"{result.search_score:.1%}", meaning=meaning)
-
-
-def probabilities_note(result: Result) -> str:
-    if result.model.weighs_classes_equally:
-        return "Probabilities assume equally common classes."
-    return (
-        "Probabilities are not adjusted to any prevalence. This classifier gives only rough ones, "
-        "which lean towards the larger classes."
-    )

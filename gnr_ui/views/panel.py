@@ -10,14 +10,16 @@ from gnr_core.annotation import Annotations, GeneAnnotation, annotate, read_plat
 from gnr_core.errors import InputError
 from gnr_core.reading import Upload
 from gnr_core.reports import wording
-from gnr_core.reports.clinical import Block, Scenario, clinical_summary, has_predictive_values
+from gnr_core.reports.clinical import clinical_summary, has_predictive_values
 from gnr_core.reports.downloads import DOWNLOADS, build_report
-from gnr_core.reports.effects import gene_effects
+from gnr_core.reports.kinds import reporter
+from gnr_core.reports.scenario import Scenario
+from gnr_core.reports.sections import Block
 from gnr_core.result import Result
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.results import show_scores, show_table, show_verdict
-from gnr_ui.widgets.display import plain, show_problem
+from gnr_ui.widgets.display import plain, show_chart, show_problem
 from gnr_ui.widgets.downloads import download_button
 
 PLATFORM = "platform"  # Among the visitor's choices.
@@ -71,7 +73,9 @@ def choose_platform(visitor: Visitor) -> None:
 
 def show_genes(result: Result, annotations: Annotations) -> None:
     st.subheader("What the genes are", anchor=False)
-    for gene, effect in zip(annotations.genes[:_MOST_CARDS], gene_effects(result), strict=False):
+    for gene, effect in zip(
+        annotations.genes[:_MOST_CARDS], reporter(result).effects(), strict=False
+    ):
         _show_gene(gene, str(effect))
     if len(result.panel) > _MOST_CARDS:
         st.caption(f"These are the first {_MOST_CARDS} genes. The CSV has them all.")
@@ -116,9 +120,11 @@ def show_summary(result: Result, annotations: Annotations) -> Scenario:
     st.caption(plain(summary.cohort))
     show_verdict(result)
     *figures, genes = summary.blocks
-    for column, block in zip(st.columns(len(figures), gap="large"), figures, strict=True):
-        with column:
-            _show_block(block)
+    for start in range(0, len(figures), 2):
+        row = figures[start : start + 2]
+        for column, block in zip(st.columns(len(row), gap="large"), row, strict=True):
+            with column:
+                _show_block(block)
     _show_block(genes)
     st.markdown(f"**{summary.disclaimer}**")
     return scenario
@@ -147,13 +153,15 @@ def _choose_scenario(result: Result) -> Scenario:
 
 
 def _show_block(block: Block) -> None:
-    st.subheader(block.title, anchor=False)
+    st.subheader(plain(block.title), anchor=False)
     if block.text:
         st.markdown(plain(block.text))
     if block.scores:
         show_scores(block.scores)
     if block.table is not None:
         show_table(block.table)
+    if block.figure is not None:
+        show_chart(block.figure, "summary_figure")
     if block.note:
         st.caption(plain(block.note))
 
@@ -162,7 +170,8 @@ def show_downloads(result: Result, annotations: Annotations, scenario: Scenario)
     if result.pending:
         st.info("The files can be built once all the evidence is in.")
         return
-    st.caption("Each file is built when you click. Reports use the summary's prevalence.")
+    prevalence = " Reports use the summary's prevalence." * has_predictive_values(result)
+    st.caption(f"Each file is built when you click.{prevalence}")
     for name, download in DOWNLOADS.items():
         button, purpose = st.columns([1, 3], vertical_alignment="center")
         with button:

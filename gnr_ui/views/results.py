@@ -5,24 +5,27 @@ from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
+from msgspec.structs import replace
 
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.errors import InputError
-from gnr_core.phrases import first_few
+from gnr_core.execution.background import Job
+from gnr_core.phrases import first_few, listed
 from gnr_core.reports import wording
 from gnr_core.reports.evidence_sections import Topic
 from gnr_core.reports.protocol import CAVEAT, has_sizes, readable_sizes, sizes_figure, sizes_table
 from gnr_core.reports.repeat import changed_settings
 from gnr_core.reports.sections import Section
 from gnr_core.reports.spreadsheets import table_csv
-from gnr_core.reports.study_check import study_checks
+from gnr_core.reports.study_check import known_beforehand, study_checks, unticked_columns
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
 from gnr_core.storage.workspace import SavedRun
 from gnr_ui.server.session import current_visitor, run_in_tab
-from gnr_ui.server.visitors import REGISTRY
+from gnr_ui.server.visitors import REGISTRY, Visitor
 from gnr_ui.widgets.display import plain, show_chart, show_problem
 from gnr_ui.widgets.links import go_to
+from gnr_ui.widgets.starting import start_analysis
 
 _BOXES = {"green": "success", "orange": "warning", "red": "error", "blue": "info"}
 _MOST_CLASSES_ABREAST = 5  # With more, a figure needs the page's whole width.
@@ -56,6 +59,32 @@ def offer_resume(result: Result) -> None:
             show_problem(problem)
         else:
             go_to("run")
+
+
+def offer_covariates(visitor: Visitor, job: Job, result: Result) -> None:
+    """A new run, in which the genes must add to the sheet's columns that go with the outcome."""
+    if result.pending or not (columns := unticked_columns(result)):
+        return
+    with st.container(border=True):
+        st.markdown(
+            "**Do the genes add to what the clinic already knows?** The outcome also goes with "
+            f"{plain(listed(columns))}, which this run did not use."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.multiselect(
+                "Columns that are known when the sample is taken",
+                columns,
+                known_beforehand(columns),
+                key=f"compare_with.{run_in_tab()}",
+            )
+            clicked = st.button(
+                "Compare with these", disabled=not chosen, icon=":material/balance:"
+            )
+        st.caption("This starts a new run with the same data and settings. This one is kept.")
+    if clicked:
+        settings = job.analysis.settings
+        settings = replace(settings, covariates=(*settings.covariates, *chosen))
+        start_analysis(visitor, job.analysis.data, settings)
 
 
 def show_verdict(result: Result) -> None:
@@ -120,7 +149,7 @@ def show_evidence(result: Result, topics: Sequence[Topic]) -> None:
         return
     answers = (topic.sections[0] for topic in topics)
     st.header("The evidence", anchor=False)
-    st.markdown("\n".join(f"- **{each.title}** {plain(each.finding)}" for each in answers))
+    st.markdown("\n".join(f"- **{plain(each.title)}** {plain(each.finding)}" for each in answers))
     abreast = 2 if len(result.cohort.classes) <= _MOST_CLASSES_ABREAST else 1
     for tab, topic in zip(st.tabs([topic.title for topic in topics]), topics, strict=True):
         with tab:
@@ -143,10 +172,11 @@ def show_sizes(result: Result) -> None:
     show_chart(sizes_figure(table), "protocol")
     st.dataframe(readable_sizes(table), hide_index=True, height="content")
     generation = " “Worst generation” is what the GNR authors' script reports as worst."
-    st.caption(
-        "Precision, recall and F1 are those of the row's panel, weighted by class size."
-        + (generation if "worst_generation" in table else "")
-    )
+    if "f1" in table:
+        st.caption(
+            "Precision, recall and F1 are those of the row's panel, weighted by class size."
+            + (generation if "worst_generation" in table else "")
+        )
     st.download_button(
         "Download the table (CSV)",
         table_csv(table),

@@ -26,7 +26,8 @@ def follow(job: Job) -> None:
     if ready := _headline_is_ready(job):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
-                "**The panel and its accuracy are ready.** More checks follow.", width="stretch"
+                "**The panel and its held-out test are ready.** More checks follow.",
+                width="stretch",
             )
             button_to("results", "See the results")
     # Drawing is most of a tick's cost, so charts that will not change are left out of the ticks.
@@ -73,7 +74,7 @@ def show_searches(snapshot: Snapshot, settings: Settings) -> None:
     st.caption(
         "Each thin line is one search. "
         f"{score_name(settings)} is measured on the samples that the search sees, so it is "
-        "not the accuracy to expect on new ones."
+        "not what to expect on new ones."
     )
 
 

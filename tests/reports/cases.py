@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 from msgspec.structs import replace as changed
 
 from gnr_core import analyse
@@ -13,6 +14,7 @@ GENES = ("=SUM(A1)", "<img src=x>", "$x^{2$ & **y**", "Łódź-β Жук", "基�
 CLASSES = {"A": "=ill <b>é</b>", "B": "![w](x.png) $5 正常"}
 SCRIPT = "</script><script>alert(1)</script>"
 KINDS = ("full", "ten classes", "large", "awkward", "no signal", "untested", "not held out")
+OUTCOMES = {"classes": {}, "survival": {}, "continuous": {"measurement": "<b>dose"}}
 _CHECKS = {"permutations": True, "baselines": True, "size_curve": True}
 _FAST = {"algorithm": "none", "refine": False, "runs": 1}
 
@@ -62,3 +64,29 @@ def annotations_of(result):
     """As a hostile annotation service would give them."""
     texts = {"name": "<r>a<b & c</r>", "summary": SCRIPT, "pathways": ("=cmd()",)}
     return Annotations(tuple(GeneAnnotation(gene=gene, **texts) for gene in result.panel))
+
+
+@cache
+def outcome_result(kind, covariates=(), **changes):
+    settings = quick(**_FAST, **_CHECKS, folds=3, covariates=covariates, **OUTCOMES[kind] | changes)
+    return analyse(clinical_data(kind), settings, jobs=1)
+
+
+def clinical_data(kind):
+    """G0 and the stage raise the outcome and G1 lowers it. A batch has nothing to do with it."""
+    data, rng = planted(150, 20, effect=0), np.random.default_rng(1)
+    stage = rng.integers(1, 4, 150)
+    drive = data.values[:, 0] - data.values[:, 1] + stage - 2
+    noisy = drive + rng.normal(0, 0.7, 150)
+    fails, leaves = rng.exponential(40 * np.exp(-drive)), rng.uniform(10, 90, 150)
+    columns = {
+        "classes": {},
+        "survival": {
+            "os_months": np.ceil(np.minimum(fails, leaves)),
+            "os_event": 1 * (fails <= leaves),
+        },
+        "continuous": {"<b>dose": noisy.round(2)},
+    }[kind] | {"stage": stage, "batch": rng.choice(["x", "y"], 150)}
+    labels = tuple(("ill" if each > 0 else "well") if kind == "classes" else None for each in noisy)
+    sheet = {name: tuple(map(str, cells)) for name, cells in columns.items()}
+    return replace(data, labels=labels, sheet=sheet)

@@ -19,8 +19,9 @@ from sklearn.metrics import balanced_accuracy_score
 from gnr_core import InputError, Result, Settings, analyse, annotate, build_report
 from gnr_core.config.catalogue import CHOICES, PRESETS
 from gnr_core.prediction import model_json
-from gnr_core.reports.effects import gene_effects, panel_values
-from gnr_core.reports.gene_figures import gene_sections, heatmap_figure
+from gnr_core.reports.effects import panel_values
+from gnr_core.reports.gene_figures import heatmap_figure
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.methods import Methods
 from gnr_core.reports.static_figures import still_images
 from gnr_core.reports.tripod import tripod_table
@@ -136,7 +137,7 @@ def test_the_effect_size_is_hedges_g():
     values, own = panel_values(result)["G0"], np.array(result.cohort.labels) == "A"
     pooled = np.sqrt((values[own].var() + values[~own].var()) / 2)
     expected = (values[own].mean() - values[~own].mean()) / pooled * (1 - 3 / (4 * 40 - 9))
-    assert gene_effects(result)[result.panel.index("G0")].size == pytest.approx(expected)
+    assert reporter(result).effects()[result.panel.index("G0")].size == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("size", [1, 2])
@@ -148,8 +149,8 @@ def test_pictures_of_a_tiny_panel_with_gaps_say_that_they_show_training_samples(
     ]
     cohort = replace(result.cohort, panel_values=tuple(values))
     result = replace(result, panel=result.panel[:size], cohort=cohort)
-    assert str(gene_effects(result)[0]) == "No measurable difference in A"
-    for section in gene_sections(result, annotations_of(result)):
+    assert str(reporter(result).effects()[0]) == "No measurable difference in A"
+    for section in reporter(result).pictures(annotations_of(result)):
         assert "training samples" in section.caption
         assert result.panel[0] in section.figure.to_json()
 
@@ -211,8 +212,8 @@ def test_the_methods_give_the_formula_of_the_p_value():
 def test_ct_is_shown_and_described_as_expression():
     data = planted()
     result = analyse(changed(data, values=25 - data.values, assay="ct"), quick(validate=False))
-    assert gene_effects(result)[result.panel.index("G0")].direction == "Higher in A"
-    assert "40 - Ct" in next(gene_sections(result, annotations_of(result))).figure.to_json()
+    assert reporter(result).effects()[result.panel.index("G0")].direction == "Higher in A"
+    assert "40 - Ct" in next(reporter(result).pictures(annotations_of(result))).figure.to_json()
     text = methods_of(result).preparation
     assert "40 minus Ct" in text and "median difference" in text
     assert "Ct" not in methods_of(result_of("full")).preparation

@@ -13,8 +13,8 @@ from gnr_core.annotation import read_platform
 from gnr_core.cli.arguments import build_parser, settings_of
 from gnr_core.config.catalogue import PRESETS
 from gnr_core.reading import ReadOptions
-from gnr_core.reports.clinical import Scenario
 from gnr_core.reports.repeat import list_files, repeat_command
+from gnr_core.reports.scenario import Scenario
 from tests.command import GNR
 from tests.reports.cases import annotations_of, result_of
 from tests.synthetic import planted, quick

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from pypdf import PdfReader
 
 from gnr_core import InputError, build_report
-from gnr_core.reports.clinical import Scenario, clinical_summary, predictive_values
+from gnr_core.reports.clinical import clinical_summary
+from gnr_core.reports.scenario import Scenario, predictive_values
 from gnr_core.reports.wording import RESEARCH_ONLY, percent
 from tests.reports.cases import CLASSES, GENES, KINDS, annotations_of, result_of, with_class_rates
 

@@ -7,9 +7,9 @@ from gnr_core import analyse
 from gnr_core.annotation import annotate
 from gnr_core.reports.convergence import Convergence, convergence_figure, replay_figure
 from gnr_core.reports.evidence_figures import confusion_figure, sensitivity_figure
-from gnr_core.reports.gene_figures import genes_figure
 from gnr_core.reports.outcome_overview import class_figure
 from gnr_core.reports.overview import overview, pca_figure
+from gnr_core.reports.kinds import reporter
 from gnr_core.tasks import Generation
 from tests.synthetic import planted, quick
 
@@ -61,7 +61,9 @@ def test_classes_keep_their_colours_and_the_confusion_its_counts():
     for traces in (
         pca_figure(data, overview(data)).data,
         sensitivity_figure(result.held_out).data[:4],
-        genes_figure(result, annotate(result.panel, offline=True)).data[:: len(result.panel)],
+        next(reporter(result).pictures(annotate(result.panel, offline=True))).figure.data[
+            :: len(result.panel)
+        ],
     ):
         assert [trace.marker.color for trace in traces] == colours
     for cell in confusion_figure(result.held_out).layout.annotations:

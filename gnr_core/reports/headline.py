@@ -1,0 +1,59 @@
+"""The figure to report, and the one not to."""
+
+from collections.abc import Iterator
+
+from gnr_core.outcomes import HeldOut
+from gnr_core.reports.kinds import reporter
+from gnr_core.reports.wording import Score, caveat, change, covariate_names, ends, on_scale
+from gnr_core.result import Result
+
+
+def headline(result: Result) -> Score:
+    kind = reporter(result)
+    title = f"Held-out {kind.metric}"
+    if held_out := result.held_out:
+        metric, known = held_out.metric, covariate_names(result)
+        meaning = (
+            f"{caveat(result) or 'The figure to report.'} "
+            + (f"It is that of the genes together with {known}: " if known else "It is ")
+            + f"{kind.meaning}. The whole search was redone {len(held_out.folds)} times, each time "
+            "tested on samples that it had never seen. The genes differ from one time to the "
+            "next, so this describes the procedure on your data, not one list of genes."
+        )
+        interval = f"95% interval {ends(metric, metric.interval)}"
+        return Score(title, metric.text(fine=metric.percent), interval, meaning)
+    if doubtful := result.not_held_out:
+        meaning = (
+            f"Cross-validation gave {doubtful.metric.text(fine=kind.percent)}, but that is not "
+            "held out: the genes that you imposed may already have seen its test samples. Do not "
+            f"report it as {kind.quality}."
+        )
+        return Score(title, "Unknown", meaning=meaning)
+    if result.pending:
+        return Score(title, "On its way", meaning="The search is being redone in each fold.")
+    if result.settings.validate:
+        meaning = "The analysis was stopped before every sample had been held out once."
+    else:
+        meaning = "Testing on held-out samples was turned off. Turn it on and run again."
+    return Score(title, "Not tested", meaning=meaning)
+
+
+def search_score(result: Result) -> Score:
+    kind = reporter(result)
+    meaning = (
+        f"This is not the {kind.quality} to expect: it is measured on the same samples that chose "
+        f"the genes, and can be high even when the {kind.labels} are shuffled."
+    )
+    value = format(result.search_score, ".1%" if kind.percent else "z.2f")
+    return Score("Search score", value, meaning=meaning)
+
+
+def performance_lines(result: Result, held_out: HeldOut) -> Iterator[str]:
+    """The headline, and then every figure that goes with it."""
+    metric = held_out.metric
+    yield f"Held-out {metric.name}: {on_scale(metric)}"
+    yield from reporter(result).details(held_out)
+    if added := result.added_value:
+        yield f"Covariates alone: {on_scale(metric, added.covariates, added.covariates_interval)}"
+        yield f"Genes alone: {on_scale(metric, added.genes, added.genes_interval)}"
+        yield f"Gain over the covariates: {change(metric, added.gain, added.gain_interval)}"

@@ -1,0 +1,310 @@
+"""Classes, as reports tell of them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from gnr_core.annotation import Annotations
+from gnr_core.evidence.held_out import SPREAD
+from gnr_core.outcomes.classes import ClassPerformance, ClassResult
+from gnr_core.outcomes.intervals import area_spread
+from gnr_core.phrases import in_words
+from gnr_core.reports import evidence_figures as figures
+from gnr_core.reports.effects import Effect, panel_values
+from gnr_core.reports.gene_figures import class_pictures
+from gnr_core.reports.kinds.reporter import NAME, Cite, Reporter
+from gnr_core.reports.records import cross, records
+from gnr_core.reports.scenario import Scenario, predictive_values
+from gnr_core.reports.sections import Block, Section
+from gnr_core.reports.style import shortened
+from gnr_core.reports.wording import (
+    PROCEDURE,
+    Score,
+    caveat,
+    decimals,
+    percent,
+    sentences,
+    span,
+    widened,
+    with_span,
+)
+from gnr_core.result import Result
+
+PATIENTS = 1000
+_MOST_NAMED_CLASSES = 4
+
+
+class ClassReporter(Reporter[ClassPerformance]):
+    metric = "balanced accuracy"
+    percent = True
+    meaning = "the share of held-out samples called correctly, averaged over the classes"
+    quality = "accuracy"
+    labels = "classes"
+    figures = "Sensitivity, specificity and all that follows from them"
+    regression = "a class-balanced logistic model"
+    stratum = "class"
+    association = "Cramér's V"
+    takes_scenario = True
+
+    def aim(self, scenario: Scenario) -> str:
+        condition = scenario.settled(self.result)[1]
+        names = [shortened(name, NAME) for name in self.cohort.classes]
+        if len(names) == 2:
+            return f"tell {shortened(condition, NAME)} from {_rest(self.result, condition)}"
+        classes = in_words(names) if len(names) <= _MOST_NAMED_CLASSES else f"{len(names)} classes"
+        return f"tell {classes} apart"
+
+    @property
+    def makeup(self) -> str:
+        return in_words(
+            [f"{shortened(name, NAME)} ({n:,})" for name, n in self.cohort.classes.items()]
+        )
+
+    @property
+    def definition(self) -> str:
+        return f"The outcome was a sample's class: {in_words(list(self.cohort.classes), 'or')}."
+
+    @property
+    def output(self) -> str:
+        return (
+            "The model gives a probability for each class. The call is the most probable class; no "
+            f"threshold was tuned. {self._probabilities}"
+        )
+
+    @property
+    def _probabilities(self) -> str:
+        if self.result.model.weighs_classes_equally:
+            return "Probabilities assume equally common classes."
+        return (
+            "Probabilities are not adjusted to any prevalence. This classifier gives only rough "
+            "ones, which lean towards the larger classes."
+        )
+
+    @property
+    def imbalance(self) -> str:
+        balanced = self.result.model.weighs_classes_equally
+        return sentences(
+            "Classes were weighted equally in the classifier."
+            if balanced
+            else "No method was used.",
+            "There was no resampling, and no recalibration to a prevalence.",
+        )
+
+    def strata(self, count: int) -> Sequence[str]:
+        return list(self.cohort.classes)
+
+    def observed(self) -> dict[str, Sequence[object]]:
+        return {"class": self.cohort.labels}
+
+    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+        model = self.result.model
+        call: dict[str, object] = {"predicted": model.classes[int(model.decide(np.array(row)))]}
+        return call | {f"p_{name}": p for name, p in zip(model.classes, row, strict=True)}
+
+    def effects(self) -> list[Effect]:
+        """Hedges' g against all other samples: of the positive class of two, else the largest."""
+        cohort, values = self.cohort, panel_values(self.result)
+        labels = np.array(cohort.labels)
+        two = len(cohort.classes) == 2
+        names = [cohort.positive] if two and cohort.positive else list(cohort.classes)
+        sizes = pd.DataFrame(
+            {name: _hedges(values[labels == name], values[labels != name]) for name in names}
+        )
+        largest = sizes.abs().fillna(0).idxmax(axis=1)
+        highest = values.groupby(labels).mean().fillna(-np.inf).idxmax()
+        return [
+            _effect(largest[gene], float(sizes.at[gene, largest[gene]]), highest[gene])
+            for gene in self.result.panel
+        ]
+
+    def pictures(self, annotations: Annotations) -> Iterator[Section]:
+        return class_pictures(self.result, annotations, self.effects())
+
+    def blocks(self, held_out: ClassPerformance, scenario: Scenario) -> Iterator[Block]:
+        prevalence, condition = scenario.settled(self.result)
+        yield _accuracy(self.result, held_out, condition)
+        if self.result.verdict_level == "signal":
+            rates = next(each for each in held_out.classes if each.name == condition)
+            yield _in_practice(self.result, rates, prevalence, scenario.prevalence is None)
+
+    def sections(self, held_out: ClassPerformance) -> Iterator[Section]:
+        result = self.result
+        worst = min(held_out.classes, key=lambda each: each.sensitivity)
+        hardest = (
+            f"The hardest class is {worst.name}, with {worst.sensitivity:.0%} of its held-out "
+            "samples called correctly."
+        )
+        flawless = "Every held-out sample was called correctly."
+        yield Section(
+            "rates",
+            "How often is it right?",
+            "Sensitivity is the share of a class's samples that were called that class; "
+            "specificity is the share of the other samples that were not. The 95% intervals in "
+            f"brackets count the {held_out.n_patients:,} patients, not the folds.",
+            sentences(
+                held_out.blind_spots or (hardest if worst.sensitivity < 1 else flawless),
+                caveat(result),
+            ),
+            table=rates_table(held_out, result.cohort.positive),
+        )
+        yield Section(
+            "sensitivity",
+            "How often each class is recognised",
+            "Held-out sensitivity with its 95% interval. The dotted line is guessing.",
+            figure=figures.sensitivity_figure(held_out),
+        )
+        averaged = f", averaged over {held_out.n_repeats} repeats" if held_out.n_repeats > 1 else ""
+        yield Section(
+            "confusion",
+            "What each class is called",
+            f"Held-out samples{averaged}. Correct calls lie on the diagonal.",
+            figure=figures.confusion_figure(held_out),
+        )
+        low, high = held_out.auc_interval
+        area = "The area under it" if len(held_out.classes) == 2 else "The classes' mean area"
+        yield Section(
+            "roc",
+            "ROC curve",
+            f"Held-out samples found against false alarms, at every threshold. {area} (AUC) is "
+            f"{held_out.auc:.2f} ({low:.2f} to {high:.2f}); 1 is perfect and 0.5 is guessing.",
+            figure=figures.roc_figure(held_out, result.cohort.positive),
+        )
+        yield Section(
+            "calibration",
+            "Calibration",
+            "On the dotted line, a held-out probability means what it says; larger points hold "
+            "more "
+            f"of them. Brier score {held_out.brier:.2f}, where 0 is best. " + self._probabilities,
+            figure=figures.calibration_figure(held_out),
+        )
+
+    def details(self, held_out: ClassPerformance) -> Iterator[str]:
+        yield f"AUC: {decimals(held_out.auc, held_out.auc_interval)}"
+        for each in held_out.classes:
+            yield (
+                f"{each.name}: sensitivity {with_span(each.sensitivity, each.sensitivity_interval)}"
+                f", specificity {with_span(each.specificity, each.specificity_interval)}"
+            )
+
+    def tables(self, held_out: ClassPerformance) -> dict[str, pd.DataFrame]:
+        names = [each.name for each in held_out.classes]
+        return {
+            "held_out": records([held_out], "classes", "confusion", "calibration", "folds"),
+            "classes": records(held_out.classes, "roc"),
+            "confusion": cross("true_class", names, "called_", names, held_out.confusion),
+            "calibration": records(held_out.calibration),
+        }
+
+    def measures(self, held_out: ClassPerformance, cite: Cite) -> str:
+        wilson, area, aside = f"95% Wilson intervals {cite('wilson')}", "the same", ""
+        if self.result.format_version > 1:
+            area = f"Newcombe's score interval {cite('newcombe')}"
+            aside = f" ({area_spread(SPREAD)[1]:g} for the area)"
+        return (
+            f"Balanced accuracy, sensitivity and specificity are given with {wilson}, and the area "
+            f"under the ROC curve with {area}, on the effective number of patients. "
+            f"{widened(aside)} Calibration was assessed by a reliability plot and the Brier score."
+        )
+
+
+def _effect(name: str, size: float, highest_in: str) -> Effect:
+    way = ("Higher" if size > 0 else "Lower") if abs(size) > 0 else "No measurable difference"
+    cells = {"highest_in": highest_in, "effect_class": name, "effect_size": size}
+    return Effect(f"{way} in {shortened(name, NAME)}", size, f"effect size {abs(size):.1f}", cells)
+
+
+def _hedges(own: pd.DataFrame, rest: pd.DataFrame) -> pd.Series:
+    freedom = own.count() + rest.count() - 2
+    pooled = (own.var(ddof=0) * own.count() + rest.var(ddof=0) * rest.count()) / freedom
+    return (own.mean() - rest.mean()) / pooled**0.5 * (1 - 3 / (4 * freedom - 1))
+
+
+def rates_table(held_out: ClassPerformance, positive: str | None = None) -> pd.DataFrame:
+    """Of two classes, one row mirrors the other, so only the positive one's is given."""
+    return pd.DataFrame(
+        {
+            "Class": each.name,
+            "Samples": f"{each.n_samples:,}",
+            "Sensitivity": with_span(each.sensitivity, each.sensitivity_interval),
+            "Specificity": with_span(each.specificity, each.specificity_interval),
+            "AUC": f"{each.auc:.2f}",
+        }
+        for each in held_out.classes
+        if len(held_out.classes) > 2 or positive in (None, each.name)
+    )
+
+
+def _rest(result: Result, condition: str) -> str:
+    others = [name for name in result.cohort.classes if name != condition]
+    return shortened(others[0], NAME) if len(others) == 1 else "of another class"
+
+
+def _accuracy(result: Result, held_out: ClassPerformance, condition: str) -> Block:
+    title = "How often is it right?"
+    warning = caveat(result) and f"{caveat(result)} No predictive values are given."
+    if len(held_out.classes) > 2:
+        text = sentences(warning, "Each class against all the others, with 95% intervals.")
+        return Block(title, text, table=rates_table(held_out).drop(columns="AUC"), note=PROCEDURE)
+    rates = next(each for each in held_out.classes if each.name == condition)
+    scores = tuple(
+        Score(name, percent(rate), f"95% interval {span(interval)}", f"{of} samples called {of}")
+        for name, rate, interval, of in (
+            (
+                "Sensitivity",
+                rates.sensitivity,
+                rates.sensitivity_interval,
+                shortened(condition, NAME),
+            ),
+            (
+                "Specificity",
+                rates.specificity,
+                rates.specificity_interval,
+                _rest(result, condition),
+            ),
+        )
+    )
+    return Block(title, warning, scores, note=PROCEDURE)
+
+
+def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed: bool) -> Block:
+    name, other = shortened(rates.name, NAME), _rest(result, rates.name)
+    values = predictive_values(rates.sensitivity, rates.specificity, prevalence)
+    lows, highs = (
+        predictive_values(*ends, prevalence)
+        for ends in zip(rates.sensitivity_interval, rates.specificity_interval, strict=True)
+    )
+    scores = tuple(
+        Score(
+            f"{kind} predictive value",
+            "No such calls" if value is None else percent(value),
+            f"could be {percent(low or 0)} to {percent(1 if high is None else high)}",
+            f"The chance that a call of {call} is right",
+        )
+        for kind, call, value, low, high in zip(
+            ("Positive", "Negative"), (name, f"“not {name}”"), values, lows, highs, strict=True
+        )
+    )
+    ill = round(PATIENTS * prevalence)
+    well = PATIENTS - ill
+    found, cleared = round(ill * rates.sensitivity), round(well * rates.specificity)
+    table = pd.DataFrame(
+        [
+            (f"{ill:,} truly {name}", f"{found:,} found", f"{ill - found:,} missed"),
+            (
+                f"{well:,} truly {other}",
+                f"{well - cleared:,} falsely flagged",
+                f"{cleared:,} cleared",
+            ),
+        ],
+        columns=["Patients", "Test positive", "Test negative"],
+    )
+    text = f"If {100 * prevalence:.3g}% of the patients tested are of the class {name}"
+    text += ", as in this cohort. In a clinic the share may be very different." if assumed else "."
+    note = (
+        "The test makes the same calls at any prevalence; only their worth changes. The ranges "
+        "take sensitivity and specificity both at the ends of their intervals."
+    )
+    if len(result.cohort.classes) > 2:
+        note += " The other classes are taken to be mixed as in this cohort."
+    return Block(f"Of {PATIENTS:,} patients tested", text, scores, table, note)

@@ -1,0 +1,172 @@
+"""A measurement, as reports tell of it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gnr_core.annotation import Annotations
+from gnr_core.outcomes.continuous import ContinuousPerformance
+from gnr_core.outcomes.intervals import INDEPENDENT, around
+from gnr_core.reports.effects import Effect, panel_values
+from gnr_core.reports.gene_figures import effects_section, ordered_heatmap
+from gnr_core.reports.kinds.reporter import NAME, Cite, Reporter
+from gnr_core.reports.records import records
+from gnr_core.reports.scenario import Scenario
+from gnr_core.reports.sections import Block, Section
+from gnr_core.reports.style import ACCENT, guide, label, shortened, styled
+from gnr_core.reports.wording import PROCEDURE, Score, caveat, sentences, widened
+
+
+class ContinuousReporter(Reporter[ContinuousPerformance]):
+    metric = "R²"
+    meaning = (
+        "the share of the measurement's variation that the predictions explain; 0 is guessing the "
+        "average and 1 is perfect"
+    )
+    figures = "The predictions and their errors"
+    regression = "a linear model"
+    stratum = "thirds of the measurement where the samples allowed"
+
+    @property
+    def _name(self) -> str:
+        return shortened(self.outcome.title, NAME)
+
+    def aim(self, scenario: Scenario) -> str:
+        return f"predict {self._name}"
+
+    @property
+    def makeup(self) -> str:
+        low, middle, high = map(_amount, np.quantile(self.cohort.numbers, [0, 0.5, 1]))
+        return f"{self._name} from {low} to {high}, with a median of {middle}"
+
+    @property
+    def definition(self) -> str:
+        return f"The outcome was the measurement '{self.outcome.title}', on its own scale."
+
+    @property
+    def output(self) -> str:
+        return f"The model gives a value of '{self.outcome.title}', in the units that it came in."
+
+    def strata(self, count: int) -> Sequence[str]:
+        return (
+            ("Low values", *["Middle values"] * (count - 2), "High values")
+            if count > 1
+            else ("All",)
+        )
+
+    def observed(self) -> dict[str, Sequence[object]]:
+        return {"observed": self.cohort.numbers}
+
+    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+        return {"predicted": row[0]}
+
+    def effects(self) -> list[Effect]:
+        values = panel_values(self.result).reset_index(drop=True)
+        with np.errstate(all="ignore"):  # A constant gene has no correlation.
+            sizes = values.corrwith(pd.Series(self.cohort.numbers)).to_numpy()
+        errors = np.maximum(values.count().to_numpy() - 3, 1) ** -0.5
+        effects = []
+        for size, error in zip(sizes.tolist(), errors.tolist(), strict=True):
+            fisher = float(np.arctanh(np.clip(size, -1 + 1e-12, 1 - 1e-12)))
+            low, high = np.tanh(around(fisher, error, INDEPENDENT)).tolist()
+            direction = (
+                f"Higher goes with {'higher' if size > 0 else 'lower'} {self._name}"
+                if abs(size) > 0
+                else f"No measurable link with {self._name}"
+            )
+            cells = {"correlation": size, "correlation_low": low, "correlation_high": high}
+            effects.append(Effect(direction, size, f"correlation {size:z.2f}", cells, (low, high)))
+        return effects
+
+    def pictures(self, annotations: Annotations) -> Iterator[Section]:
+        yield effects_section(
+            self.result,
+            annotations,
+            f"Each gene and {self._name}",
+            "Pearson's correlation of each gene with the measurement, with its 95% interval.",
+            self.effects(),
+            lambda _: {"title": f"Correlation with {label(self._name)}"},
+        )
+        numbers = np.array(self.cohort.numbers)
+        yield ordered_heatmap(
+            self.result,
+            annotations,
+            f"Heatmap by {self._name}",
+            "from the lowest measurement on the left to the highest on the right, as the bars show",
+            numbers,
+            {self._name: numbers},
+        )
+
+    def blocks(self, held_out: ContinuousPerformance, scenario: Scenario) -> Iterator[Block]:
+        scores = (
+            Score("Typical error", _amount(held_out.error), meaning="Of a prediction, either way"),
+            Score(
+                "Error of guessing",
+                _amount(held_out.error_of_guessing),
+                meaning="If every patient is given the average",
+            ),
+        )
+        yield Block(
+            f"How close does it come to {self._name}?",
+            caveat(self.result),
+            scores,
+            figure=self._figure(held_out),
+            note=f"Each point is a sample; on the dotted line its prediction is right. {PROCEDURE}",
+        )
+
+    def sections(self, held_out: ContinuousPerformance) -> Iterator[Section]:
+        repeat = " of the first repeat" if held_out.n_repeats > 1 else ""
+        yield Section(
+            "predicted",
+            "How close does it come?",
+            f"Held-out predictions{repeat}: each is by a panel that was found without that sample. "
+            "On the dotted line a prediction is right. The typical error is the mean absolute one.",
+            sentences(
+                f"The typical error is {_amount(held_out.error)}, where guessing the average is "
+                f"off by {_amount(held_out.error_of_guessing)}.",
+                caveat(self.result),
+            ),
+            self._figure(held_out),
+        )
+
+    def _figure(self, held_out: ContinuousPerformance) -> go.Figure:
+        observed = self.cohort.numbers
+        points = go.Scatter(
+            x=observed,
+            y=held_out.predicted,
+            text=[label(sample) for sample in self.cohort.samples],
+            hoverinfo="text+x+y",
+            mode="markers",
+            marker={"color": ACCENT, "size": 8 if len(observed) < 300 else 5, "opacity": 0.75},
+        )
+        ends = [min(observed), max(observed)]
+        return styled(
+            go.Figure([guide(ends, ends), points]),
+            400,
+            showlegend=False,
+            xaxis={"title": f"Observed {label(self._name)}", "zeroline": False},
+            yaxis={"title": "Predicted, held out", "zeroline": False},
+        )
+
+    def details(self, held_out: ContinuousPerformance) -> Iterator[str]:
+        yield (
+            f"Mean absolute error: {_amount(held_out.error)}, against "
+            f"{_amount(held_out.error_of_guessing)} for guessing the average"
+        )
+
+    def tables(self, held_out: ContinuousPerformance) -> dict[str, pd.DataFrame]:
+        return {"held_out": records([held_out], "predicted", "folds")}
+
+    def measures(self, held_out: ContinuousPerformance, cite: Cite) -> str:
+        return (
+            "Performance is given by R², one less the pooled held-out squared error over the sum "
+            "of squares about the mean, and by the mean absolute error. The 95% interval of R² "
+            "comes from the infinitesimal jackknife by patient, on the logarithm of 1 - R². "
+            f"{widened()} The genes' own correlations are from the samples that chose them."
+        )
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
