@@ -271,13 +271,13 @@ class Methods:
             )
             yield _p_formula(test, result.format_version)
             if result.model.transform.kind != "none" and not result.settings.reference_genes:
-                yield f"The transform, being blind to the {labels}, was applied once for all of them."
+                yield f"The transform, being blind to the {labels}, was applied once for all."
         if result.stability:
             yield f"Panel stability is given by Nogueira's index {self._cite('nogueira')}."
         if result.size_curve:
             sizes = in_words([str(point.size) for point in result.size_curve.points])
             how = ", the other sizes by forward selection" * result.size_curve.forward
-            yield f"The held-out {self._kind.metric} was also estimated for panels of {sizes} genes{how}."
+            yield f"The {self._kind.metric} was also estimated for {sizes} genes{how}."
         if result.batches:
             yield (
                 f"The association of the {labels} with the batches ('{result.batches.column}') was "

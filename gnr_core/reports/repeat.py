@@ -2,12 +2,15 @@
 
 import json
 import shlex
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from gnr_core.annotation import Annotations
+from gnr_core.config.catalogue import REGRESSION, OutcomeKind
 from gnr_core.config.settings import Settings
+from gnr_core.errors import InputError
 from gnr_core.files import FORMAT_VERSION
 from gnr_core.reading.options import as_list
 from gnr_core.reports.kinds import reporter
@@ -30,9 +33,10 @@ def repeat_command(
         scenario = Scenario()
     elif (condition := scenario.settled(result)[1]) != Scenario().settled(result)[1]:
         settings = replace(settings, positive=condition)
+    changes = changed_settings(settings, result.model.outcome.kind)
     words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"])]
     words += [f"--preset={settings.preset}", f"--seed={result.seed}"]
-    words += [_option(name, value) for name, value in changed_settings(settings).items()]
+    words += [_option(name, value) for name, value in changes.items()]
     if scenario.prevalence:
         words.append(f"--prevalence={scenario.prevalence:.12g}")
     words += [
@@ -67,8 +71,19 @@ def list_files(result: Result) -> dict[str, bytes]:
     }
 
 
-def changed_settings(settings: Settings) -> dict[str, Any]:
-    """What must be asked of the preset. Asking for one value can move another, hence the loop."""
+def changed_settings(settings: Settings, kind: OutcomeKind) -> dict[str, Any]:
+    """What must be asked of the preset, less the steps that the outcome brings by itself."""
+    changes = _differences(settings)
+    asked = {name: value for name, value in changes.items() if name not in REGRESSION}
+    with suppress(InputError):  # The other changes may need those steps.
+        plain = Settings.from_preset(settings.preset, seed=settings.seed, **asked)
+        if plain.for_outcome(kind) == settings:
+            return asked
+    return changes
+
+
+def _differences(settings: Settings) -> dict[str, Any]:
+    """Asking for one value can move another, hence the loop."""
     changes: dict[str, Any] = {"seed": settings.seed}
     while True:
         reached = asdict(Settings.from_preset(settings.preset, **changes))

@@ -107,7 +107,10 @@ def show_study_check(result: Result) -> None:
 
 
 def show_settings(result: Result) -> None:
-    settings, changed = result.settings, changed_settings(result.settings)
+    settings, changed = (
+        result.settings,
+        changed_settings(result.settings, result.model.outcome.kind),
+    )
     rows = [("Method", settings.title), ("Seed", str(result.seed))]
     for name, value in changed.items():
         words = first_few(list(map(str, value)), 25) if isinstance(value, tuple) else str(value)

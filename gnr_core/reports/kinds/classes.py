@@ -307,4 +307,4 @@ def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed:
     )
     if len(result.cohort.classes) > 2:
         note += " The other classes are taken to be mixed as in this cohort."
-    return Block(f"Of {PATIENTS:,} patients tested", text, scores, table, note)
+    return Block(f"Of {PATIENTS:,} patients tested", text, scores, table, note=note)
