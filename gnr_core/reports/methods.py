@@ -109,9 +109,11 @@ class Methods:
 
     def _data(self) -> Iterator[str]:
         cohort = self._result.cohort
+        told = any(each.topic == "outcome" for each in self._result.findings)
+        makeup = "" if told else f": {self._kind.makeup}"
         yield (
             f"Expression values of {cohort.n_genes:,} genes in {len(cohort.samples):,} samples "
-            f"were analysed: {self._kind.makeup}. {self._kind.definition}"
+            f"were analysed{makeup}. {self._kind.definition}"
         )
 
     def _preparation(self) -> Iterator[str]:
@@ -227,7 +229,7 @@ class Methods:
         scheme = (
             f"by leaving out each of {tested.n_folds} batches in turn"
             if settings.split == "batches"
-            else f"by {tested.n_folds}-fold cross-validation, stratified by {self._kind.stratum}"
+            else f"by {tested.n_folds}-fold cross-validation"
         )
         repeats = f", repeated {tested.n_repeats} times" if tested.n_repeats > 1 else ""
         yield (
@@ -235,6 +237,8 @@ class Methods:
             "the model redone on each fold's training samples alone. The estimate therefore "
             "describes the procedure, whose panels vary between folds."
         )
+        if settings.split != "batches":
+            yield f"Folds were stratified by {self._kind.stratum}."
         if tested.n_patients < len(result.cohort.samples):
             yield f"The {tested.n_patients:,} patients' samples were held out by patient."
         if tested.runs_per_fold < settings.runs:

@@ -12,21 +12,19 @@ def records(structs: Any, *without: str) -> pd.DataFrame:
     """A row for each struct, with a metric under its own name and every interval in two columns."""
     rows: list[dict[str, object]] = []
     for struct in structs:
+        fields = asdict(struct)
+        if metric := fields.pop("metric", None):
+            fields.pop("balanced_accuracy", None)  # The metric's value again, or nothing.
+            heading = re.sub(r"\W", "_", unicodedata.normalize("NFKC", metric.name).lower())
+            fields |= {heading: metric.value, "interval": metric.interval}
         rows.append({})
-        for name, value in asdict(struct).items():
-            if name == "metric":
-                heading = re.sub(r"\W", "_", unicodedata.normalize("NFKC", value.name).lower())
-                rows[-1][heading] = value.value
-                rows[-1] |= _ends("interval", value.interval)
-            elif name.endswith("interval"):
-                rows[-1] |= _ends(name, value)
+        for name, value in fields.items():
+            if name.endswith("interval"):
+                low, high = value or (None, None)
+                rows[-1] |= {f"{name}_low": low, f"{name}_high": high}
             elif name not in without:
                 rows[-1][name] = value
     return pd.DataFrame(rows)
-
-
-def _ends(name: str, interval: tuple[float, float] | None) -> dict[str, object]:
-    return dict(zip((f"{name}_low", f"{name}_high"), interval or (None, None), strict=True))
 
 
 def cross(corner: str, rows: Any, prefix: str, columns: Any, counts: Any) -> pd.DataFrame:

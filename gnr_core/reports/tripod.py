@@ -73,7 +73,12 @@ def tripod_table(result: Result, methods: Methods) -> pd.DataFrame:
         ("13", "Class imbalance", kind.imbalance, ""),
         ("15", "Model output", kind.output, ""),
         ("18f", "Code", f"{methods.software} repeat.sh repeats it.", "Where it is deposited."),
-        ("20a", "Participants", methods.data, "The flow of participants before this analysis."),
+        (
+            "20a",
+            "Participants",
+            f"{len(cohort.samples):,} samples: {kind.makeup}.",
+            "The flow of participants before this analysis.",
+        ),
         (
             "21",
             "Numbers analysed",

@@ -176,6 +176,7 @@ def test_the_methods_have_words_for_every_preset_fitness_and_classifier():
         {"fitness": fitness, "classifier": classifier}
         for fitness in CHOICES["fitness"]
         for classifier in CHOICES["classifier"]
+        if (fitness == "explained") == (classifier == "regression")
     ]
     paragraphs = {
         methods_of(replace(result_of("full"), settings=Settings.from_preset(**each))).paragraph

@@ -139,7 +139,7 @@ def test_covariates_are_compared_and_repeated_for_any_outcome(kind):
     text = pdf_text(result)
     assert f"Without the genes {metric.text(added.covariates, fine=metric.percent)}" in text
     assert f"Genes alone {metric.text(added.genes, fine=metric.percent)}" in text
-    sheets = pd.read_excel(io.BytesIO(build_report("panel.xlsx", result)), None, engine="calamine")
+    sheets = pd.read_excel(io.BytesIO(build_report("panel.xlsx", result)), None, engine="openpyxl")
     assert sheets["added_value"]["gain"][0] == pytest.approx(added.gain)
     words = shlex.split(repeat_command(result, annotations_of(result)))
     assert settings_of(build_parser().parse_args(words[1:])).for_outcome(kind) == result.settings

@@ -7,9 +7,9 @@ from gnr_core import analyse
 from gnr_core.annotation import annotate
 from gnr_core.reports.convergence import Convergence, convergence_figure, replay_figure
 from gnr_core.reports.evidence_figures import confusion_figure, sensitivity_figure
+from gnr_core.reports.kinds import reporter
 from gnr_core.reports.outcome_overview import class_figure
 from gnr_core.reports.overview import overview, pca_figure
-from gnr_core.reports.kinds import reporter
 from gnr_core.tasks import Generation
 from tests.synthetic import planted, quick
 

@@ -1,8 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from gnr_core.analysis import SHUFFLES
-from tests.reports.cases import result_of
+from gnr_core.analysis import SHUFFLES, Analysis
+from gnr_core.execution.background import Job
+from tests.reports.cases import clinical_data, outcome_result, result_of
 from tests.ui.showing import all_text, showing
 
 
@@ -55,3 +56,15 @@ def test_a_verdict_that_may_still_change_says_what_is_on_its_way():
     assert tab.texts("success") == []
     (message,) = tab.texts("info")
     assert SHUFFLES.lower() in message
+
+
+def test_one_click_starts_the_comparison_with_what_the_clinic_knows():
+    result = outcome_result("continuous", ())
+    tab = showing(result, "results")
+    tab.visitor.show(None, Job(Analysis(clinical_data("continuous"), result.settings), result))
+    assert tab.run().app.multiselect[0].value == ["stage"]
+    tab.click("Compare with these")
+    job = tab.visitor.job
+    job.wait(120)
+    assert job.result.settings == replace(result.settings, covariates=("stage",))
+    assert job.result.added_value.names == ("stage",)

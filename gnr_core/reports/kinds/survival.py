@@ -65,8 +65,8 @@ class SurvivalReporter(Reporter[SurvivalPerformance]):
     @property
     def definition(self) -> str:
         return (
-            f"The outcome was the time to an event ({self.outcome.title}), from "
-            f"'{self.outcome.time}'; patients without one were censored at their last follow-up."
+            f"The outcome was the time to an event ({self.outcome.title}); patients without one "
+            "were censored at their last follow-up."
         )
 
     @property
@@ -144,8 +144,11 @@ class SurvivalReporter(Reporter[SurvivalPerformance]):
             text,
             table=table,
             figure=figures.curves_figure(held_out, self.outcome.unit),
-            note="A curve steps down at each event; a cross is a patient last seen without one. "
-            + PROCEDURE,
+            note=sentences(
+                "A curve steps down at each event; a cross is a patient last seen without one.",
+                "" if self.result.added_value else f"The {self.metric} is {self.meaning}.",
+                PROCEDURE,
+            ),
         )
 
     def sections(self, held_out: SurvivalPerformance) -> Iterator[Section]:
