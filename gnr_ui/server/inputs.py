@@ -158,7 +158,8 @@ class Study:
     def with_sheet(self, sheet: Upload | None) -> "Study":
         if self.example:
             return Study(None, sheet)
-        return Study(self.matrix, sheet, self._options_without(_OF_THE_SHEET))
+        options = self._options_without(_OF_THE_SHEET)
+        return Study(self.matrix, sheet, options, asked_kind=self.asked_kind)
 
     def with_outcome(self, kind: OutcomeKind, **columns: str | None) -> "Study":
         if kind == "continuous" and not columns and len(self.offer.measurements) == 1:

@@ -21,7 +21,7 @@ from gnr_ui.widgets.display import plain
 
 ABOUT_CLASSES = ("labels_from", "label_column")
 _MOST_EVENT_VALUES = 6
-_WIDTH = 220
+_WIDTH = 200
 
 
 def choose_kind(visitor: Visitor) -> None:
@@ -58,7 +58,7 @@ def choose_outcome(visitor: Visitor, reading: Reading) -> None:
     chosen = visitor.study_choices().get("covariates", ())
     if names := [*dict.fromkeys([*study.offer.covariates, *chosen])]:
         (label, hint), key = words_for("covariates"), study.key("covariates")
-        remembered_several(label, key, (), names, help=hint, width=696)
+        remembered_several(label, key, (), names, help=hint, width=3 * _WIDTH + 32)
 
 
 def _choose_classes(visitor: Visitor, reading: Reading) -> None:
@@ -66,15 +66,14 @@ def _choose_classes(visitor: Visitor, reading: Reading) -> None:
 
 
 def _choose_measurement(visitor: Visitor, reading: Reading) -> None:
-    """A number that stands among the genes is offered too."""
-    study, genes = visitor.study, reading.dataset.genes
+    study = visitor.study
     _box(
         visitor,
         "measurement",
-        [*study.offer.measurements, *genes[:GENES_OFFERED], *genes[-GENES_OFFERED:]],
+        [*study.offer.measurements, *_among_genes(reading.dataset)],
         study.columns.get("measurement"),
         lambda name: _ask(visitor, "continuous", measurement=name),
-        accept_new_options=True,
+        typed=True,
     )
 
 
@@ -92,8 +91,9 @@ def _choose_follow_up(visitor: Visitor, reading: Reading) -> None:
     if len(pairs) > 1:
         title = next((t for t in pairs if pairs[t] == {"time": time, "event": event}), None)
         _box(visitor, "endpoint", list(pairs), title, lambda title: ask(**pairs[title]))
-    _box(visitor, "time", list(data.sheet), time, lambda name: ask(time=name, event=event))
-    _box(visitor, "event", list(data.sheet), event, lambda name: ask(time=time, event=name))
+    names = [*data.sheet, *(() if pairs else _among_genes(data))]
+    _box(visitor, "time", names, time, lambda name: ask(time=name, event=event), typed=not pairs)
+    _box(visitor, "event", names, event, lambda name: ask(time=time, event=name), typed=not pairs)
     if event and event in data.sheet:
         _choose_event_value(visitor, data, event, value)
     if follow_up and follow_up.event.any():
@@ -126,8 +126,13 @@ def _choose_horizon(visitor: Visitor, follow_up: FollowUp) -> None:
         on_change=lambda: visitor.choose(
             "horizon", wanted if (wanted := st.session_state[key] * per) >= low else None
         ),
-        width=160,
+        width=140,
     )
+
+
+def _among_genes(data: Dataset) -> list[str]:
+    """An outcome in the matrix, under a name that the reader does not know, passes for a gene."""
+    return [*data.genes[:GENES_OFFERED], *data.genes[-GENES_OFFERED:]]
 
 
 def _ask(visitor: Visitor, kind: OutcomeKind, **columns: str | None) -> None:
@@ -141,7 +146,7 @@ def _box(
     chosen: str | None,
     change: Callable[[str], None],
     *,
-    accept_new_options: bool = False,
+    typed: bool = False,
 ) -> None:
     (label, hint), key = words_for(option), f"{option}_{visitor.study.edition}_{chosen}"
     choices = [*dict.fromkeys([*choices, *filter(None, [chosen])])]
@@ -152,7 +157,7 @@ def _box(
         key=key,
         help=hint,
         on_change=lambda: change(st.session_state[key]),
-        accept_new_options=accept_new_options,
+        accept_new_options=typed,
         width=_WIDTH,
     )
 

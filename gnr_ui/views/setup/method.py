@@ -46,7 +46,8 @@ def choose_preset(visitor: Visitor) -> str:
     kind, covariates = visitor.study.kind, visitor.study_choices().get("covariates", ())
     titles = offered("presets", kind, bool(covariates))
     adapts = Settings(covariates=covariates).for_outcome(kind).regresses
-    adapted = "The paper's search, with a filter, fitness and model that suit this study."
+    # What a paper's preset is for no longer holds once it is adapted.
+    purposes = ["" if adapts and PRESETS[name].values else PRESETS[name].purpose for name in titles]
     preset: str = remembered(
         st.radio,
         "Method",
@@ -54,11 +55,10 @@ def choose_preset(visitor: Visitor) -> str:
         Settings().preset,
         options=list(titles),
         format_func=titles.get,
-        captions=[
-            PRESETS[name].purpose if name == Settings().preset or not adapts else adapted
-            for name in titles
-        ],
+        captions=purposes,
     )
+    if adapts:
+        st.caption("The papers' searches get a filter, a fitness and a model that suit this study.")
     start_warm_up(Settings.from_preset(preset, covariates=covariates).for_outcome(kind))
     return preset
 
