@@ -27,9 +27,20 @@ _clock = time.perf_counter if os.name == "nt" else time.thread_time
 _TRIAL_VALUES = 2_000_000
 _TRIAL_SECONDS = 0.5
 _FURTHER_WORKER = 0.8  # What each worker after the first adds to the pace.
-_BASELINE_FITS = 12  # What a fold's baselines cost, in fits of the panel's classifier.
-_FORWARD_FITS = 1.5  # Likewise, one fold of a shuffle by forward selection.
-_SHUFFLE_FILTERS = 15  # What such shuffles spend on all genes, in passes of the filter.
+_SHUFFLE_FILTERS = 15  # What forward shuffles spend on all genes, in passes of the filter.
+
+
+class _Fits(NamedTuple):
+    """Costs in first fits of the panel's model: a fold's baselines, and by forward selection one
+    size and one fold of a shuffle."""
+
+    baselines: float
+    size: float
+    shuffle: float
+
+
+_CLASSIFIER_FITS = _Fits(12, 1, 1.5)
+_REGRESSION_FITS = _Fits(2.5, 0.35, 0.04)  # Its first fit makes inner folds, which others reuse.
 
 
 class Estimate(NamedTuple):
@@ -67,7 +78,8 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     }
     preparing = dict.fromkeys(analysis.stages, whole.seconds)
     each_search = dict.fromkeys(analysis.stages, searching + fitting)
-    each_search[BASELINES] = _BASELINE_FITS * fitting
+    fits = _REGRESSION_FITS if settings.regresses else _CLASSIFIER_FITS
+    each_search[BASELINES] = fits.baselines * fitting
     if validation and settings.filter in ("anova", "score") and not settings.reference_genes:
         # The transform is much of this filter's time. Shuffles share it, and on counts all folds.
         untransformed = _prepare_all(data, msgspec.structs.replace(settings, transform="none"))
@@ -75,9 +87,11 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
             (HELD_OUT, ADDED_VALUE, BASELINES, SIZES) if whole.data.transform.needs_library else ()
         )
         preparing |= dict.fromkeys((*shared, SHUFFLES), untransformed.seconds)
-    if validation and stands_in(settings):
-        each_search[SIZES], discoveries[SHUFFLES] = fitting, _SHUFFLE_FILTERS
-        each_search[SHUFFLES] = len(shared_splits(validation)) * _FORWARD_FITS * fitting
+    if stands_in(settings):
+        each_search[SIZES] = fits.size * fitting
+    if validation and (settings.regresses or stands_in(settings)):
+        discoveries[SHUFFLES] = _SHUFFLE_FILTERS
+        each_search[SHUFFLES] = len(shared_splits(validation)) * fits.shuffle * fitting
     seconds = {
         stage: discoveries[stage] * preparing[stage] + searches * each_search[stage]
         for stage, searches in analysis.stages.items()

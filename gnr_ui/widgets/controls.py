@@ -53,8 +53,8 @@ _SETUP: Words = {
     "size_curve": ("Try other panel sizes", "The held-out figure from 1 to 20 genes."),
     "permutations": (
         "Permutation test",
-        "Tests whether shuffled outcomes do as well. For the default method, quick forward "
-        "selection stands in for the search, on the real and the shuffled outcomes alike.",
+        "Tests whether shuffled outcomes do as well. Forward selection stands in for the search "
+        "with the default method, and with survival, a measurement or covariates.",
     ),
     "refine": ("Refine by swapping genes", "After each search, swap single genes while it helps."),
     "skip_controls": ("Leave out control probes", "Such as AFFX- probes and ERCC- spike-ins."),

@@ -124,7 +124,8 @@ def test_the_outcome_reaches_the_run_its_card_resuming_and_compare():
 
 def test_follow_up_under_unknown_names_can_be_taken_from_the_matrix():
     table = planted(80, 30).X.assign(Q1=np.arange(80) + 0.5, Q2=np.arange(80) % 2)
-    tab = Tab().upload(table.to_csv(index_label="sample")).set("radio", KIND, "survival")
+    tab = Tab().upload(table.to_csv(index_label="sample"))
+    tab.set("selectbox", "Source of the classes", "none").set("radio", KIND, "survival")
     assert "No pair of time and event" in tab.texts("error")[0]
     tab.set("selectbox", "Time", "Q1").set("selectbox", "Event", "Q2")
     assert (tab.metrics()["Genes"], tab.metrics()["Events"]) == ("30", "40")
