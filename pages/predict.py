@@ -24,7 +24,9 @@ visitor = current_visitor()
 new = visitor.new_samples
 
 st.title("Predict", anchor=False)
-st.markdown("Call new samples with a panel. If their classes are known, see how often it is right.")
+st.markdown(
+    "Call new samples with a panel. If their outcomes are known, see how often it is right."
+)
 st.subheader("The panel", anchor=False)
 with st.container():  # One place, or the uploaders below would move and drop an upload under way.
     model = choose_model(visitor)
@@ -52,14 +54,12 @@ describe_samples(new, data)
 match_classes(new, model, data)
 
 st.subheader("The calls", anchor=False)
-options = choose_options(new, model)
+options = choose_options(new, model, data)
 try:
     prediction = predict(model, data, **options)
 except InputError as problem:
     show_refusal(new, problem)
     st.stop()
 show_calls(prediction)
-if prediction.validation:
-    st.subheader("External validation", anchor=False)
-    show_validation(prediction.validation, data)
+show_validation(prediction, data)
 show_notes(prediction)

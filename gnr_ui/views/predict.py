@@ -5,20 +5,24 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from gnr_core.data.dataset import ASSAYS, Dataset
 from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.outcomes import survival
 from gnr_core.prediction import Prediction, expected_values, model_json
+from gnr_core.prediction.covariates import expected_cells
 from gnr_core.prediction.external import ExternalValidation
 from gnr_core.prediction.measurements import training_mix
 from gnr_core.prediction.prevalence import class_code
+from gnr_core.prediction.summary import summarise
 from gnr_core.reports.evidence_figures import confusion_figure
 from gnr_core.reports.spreadsheets import csv_line, table_csv
-from gnr_core.reports.wording import span
+from gnr_core.reports.style import ACCENT, guide, label, styled
 from gnr_ui.server.new_samples import NewSamples
-from gnr_ui.server.session import current_job, remembered
+from gnr_ui.server.session import current_job, remembered, remembered_several
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import option_box, take_upload
 from gnr_ui.views.data.overview import choose_samples, show_kept_samples
@@ -61,6 +65,13 @@ def choose_model(visitor: Visitor) -> PanelModel | None:
 def show_model(model: PanelModel) -> None:
     with st.container(border=True, gap="small"):
         lines = [f"**Panel:** {gene_list(model.genes)}"]
+        if title := model.outcome.title:
+            lines.append(f"**Predicts:** {plain(title)}")
+        if known := [
+            f"{each.name} ({expected_cells(each, limits)})"
+            for each, limits in zip(model.covariates, profile_of(model).ranges, strict=True)
+        ]:
+            lines.append(f"**Also needs, for each sample:** {plain('; '.join(known))}")
         if model.reference_genes:
             lines.append(f"**Reference genes:** {gene_list(model.reference_genes)}")
         lines.append(
@@ -84,7 +95,9 @@ def show_model(model: PanelModel) -> None:
                 **_DOWNLOAD,
             )
             if not needs_all:
-                sheet = csv_line(["sample", *model.measured_genes])
+                sheet = csv_line(
+                    ["sample", *(c.name for c in model.covariates), *model.measured_genes]
+                )
                 st.download_button(
                     "Download a blank sheet for its genes", sheet, "new_samples.csv", **_DOWNLOAD
                 )
@@ -99,7 +112,7 @@ def describe_samples(new: NewSamples, data: Dataset) -> None:
 
 def show_refusal(new: NewSamples, problem: InputError) -> None:
     """A question comes with a button for each answer."""
-    if not isinstance(problem, AmbiguityError):
+    if not isinstance(problem, AmbiguityError) or problem.option != "assay":
         show_problem(problem)
         return
     st.warning(plain(problem.problem), icon=":material/help:")
@@ -110,6 +123,8 @@ def show_refusal(new: NewSamples, problem: InputError) -> None:
 
 def match_classes(new: NewSamples, model: PanelModel, data: Dataset) -> None:
     """Another lab's 'Positive' may be the model's 'ER_positive'."""
+    if model.outcome.kind != "classes":
+        return
     unknown = [name for name in data.classes if class_code(name, model) is None]
     with st.container(horizontal=True):
         for name in unknown[:_MOST_MATCHED]:
@@ -130,23 +145,49 @@ def _rename(new: NewSamples, name: str, key: str) -> None:
     new.study = new.study.with_classes_renamed([name], st.session_state[key])
 
 
-def choose_options(new: NewSamples, model: PanelModel) -> dict[str, Any]:
+def choose_options(new: NewSamples, model: PanelModel, data: Dataset) -> dict[str, Any]:
     """The keyword arguments of `predict`."""
-    common, platform = st.columns(2)
-    with common:
-        hint = (
-            "In a screening population a disease is rare, and a positive call then means less. "
-            "This moves the probabilities. The calls stay the same."
-        )
-        known = remembered(
-            st.toggle, "I know how common the classes are", "predict.known", False, help=hint
-        )
-        prevalence = _choose_prevalence(model) if known else None
+    outcome, platform = st.columns(2)
+    with outcome:
+        of_classes = model.outcome.kind == "classes"
+        options = _ask_prevalence(model) if of_classes else _choose_columns(new, model, data)
     with platform:
-        label, about = words_for("standardise_cohort")
+        title, about = words_for("standardise_cohort")
         key = f"predict.standardise.{new.pairing}"
-        standardise = remembered(st.toggle, label, key, False, help=about)
-    return {"prevalence": prevalence, "standardise_cohort": standardise}
+        standardise = remembered(st.toggle, title, key, False, help=about)
+    return options | {"standardise_cohort": standardise}
+
+
+def _choose_columns(new: NewSamples, model: PanelModel, data: Dataset) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    if not data.sheet:
+        return named
+    with st.expander("Choose the columns of the known outcome"):
+        for option in ("measurement",) if model.outcome.measurement else ("time", "event"):
+            named[option] = remembered(
+                st.selectbox,
+                words_for(option)[0],
+                f"predict.{option}.{new.pairing}",
+                "",
+                options=["", *data.sheet],
+                format_func=lambda column: column or "Found automatically",
+            )
+        if event := named.get("event"):
+            cells = sorted(set(data.sheet[event]) - {""})[:_MOST_MATCHED]
+            key = f"predict.event_value.{new.pairing}.{event}"
+            chosen = remembered_several(words_for("event_value")[0], key, (), cells)
+            named["event_value"] = ",".join(chosen)
+    return {option: value or None for option, value in named.items()}
+
+
+def _ask_prevalence(model: PanelModel) -> dict[str, Any]:
+    hint = (
+        "In a screening population a disease is rare, and a positive call then means less. "
+        "This moves the probabilities. The calls stay the same."
+    )
+    title = "I know how common the classes are"
+    known = remembered(st.toggle, title, "predict.known", False, help=hint)
+    return {"prevalence": _choose_prevalence(model) if known else None}
 
 
 def _choose_prevalence(model: PanelModel) -> Mapping[str, float]:
@@ -183,53 +224,92 @@ def show_calls(prediction: Prediction) -> None:
             st.metric(label, f"{count:,}", border=True)
     if prediction.warnings:
         st.warning("\n\n".join(map(sentence, prediction.warnings)), icon=":material/warning:")
-    table, columns = _readable(prediction)
+    table, columns, legend = _readable(prediction)
     height: Any = "content" if len(table) <= _ROWS_SHOWN else 35 * _ROWS_SHOWN + 20
     st.dataframe(table, hide_index=True, column_config=columns, height=height, placeholder="")
-    st.caption(f"P is each class's probability. It assumes {plain(prediction.assumption)}.")
+    st.caption(plain(f"{legend} {prediction.assumption}."))
     calls = partial(table_csv, prediction.table())
-    label = "Download the calls (CSV)"
-    download_button(label, calls, "calls.csv", "text/csv", key="calls", type="primary")
+    title = "Download the calls (CSV)"
+    download_button(title, calls, "calls.csv", "text/csv", key="calls", type="primary")
 
 
-def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any], str]:
+    """The table, the look of its columns, and a legend that the assumption completes."""
+    record, estimates = prediction.outcome, prediction.estimates
     table = pd.DataFrame({"Sample": prediction.samples, "Call": prediction.calls})
+    columns = {"Caution": st.column_config.TextColumn(width=270)}
     if any(prediction.labels):
         table["Known class"] = prediction.labels
     if any(prediction.flags):
         table["Caution"] = [flag[:1].upper() + flag[1:] for flag in prediction.flags]
-    columns = {"Caution": st.column_config.TextColumn(width=270)}
-    for code, name in enumerate(prediction.classes):
-        table[f"p{code}"] = 100 * prediction.probabilities[:, code]
-        columns[f"p{code}"] = st.column_config.ProgressColumn(
-            f"P({name})", width=115, format="%.1f%%", min_value=0, max_value=100
+    shares = {f"P({name.removeprefix('p_')})": column for name, column in estimates.items()}
+    legend = "P is each class's probability. It assumes"
+    if record.horizon:
+        shares = {
+            f"Event-free at {survival.span(record.horizon, record.unit)}": estimates["event_free"]
+        }
+        table["Risk"], columns["Risk"] = (
+            estimates["risk"],
+            st.column_config.NumberColumn(format="%+.2f"),
         )
-    return table, columns
+        legend = "A risk of 0 is that of the average training patient, and higher is worse. The chances assume"
+    elif record.measurement:
+        columns["Call"] = st.column_config.NumberColumn(f"Predicted {record.title}", format="%.4g")
+        legend = "The values assume"
+    for code, (title, column) in enumerate(shares.items()):
+        table[f"p{code}"] = 100 * column
+        columns[f"p{code}"] = st.column_config.ProgressColumn(
+            title, width=max(115, 9 * len(title)), format="%.1f%%", min_value=0, max_value=100
+        )
+    for name, column in prediction.observed.items():
+        table[f"{name.capitalize()} (known)"] = column.round(4)
+    return table, columns, legend
 
 
-def show_validation(validation: ExternalValidation, data: Dataset) -> None:
-    figures, chart = st.columns(2, gap="large")
-    with figures:
+def show_validation(prediction: Prediction, data: Dataset) -> None:
+    if not (validation := prediction.validation):
+        return
+    st.subheader("External validation", anchor=False)
+    metric, (count, figures, rows) = validation.metric, summarise(validation, prediction.outcome)
+    value, low, high = (metric.text(x, fine=True) for x in (metric.value, *metric.interval))
+    numbers, chart = st.columns(2, gap="large")
+    with numbers:
         with st.container(border=True):
-            st.metric(
-                "**Balanced accuracy on the new samples**", f"{validation.balanced_accuracy:.1%}"
+            st.metric(f"**{metric.name[0].upper()}{metric.name[1:]} on the new samples**", value)
+            st.markdown(
+                f"95% interval **{low} to {high}**; guessing gives {metric.text(metric.chance)}"
             )
-            st.markdown(f"95% interval **{span(validation.interval, 1)}**")
-            auc = f" AUC {validation.performance.auc:.2f}." if validation.performance else ""
-            st.caption(
-                f"{validation.n_right} of {validation.n_samples} samples, from "
-                f"{validation.n_patients} patients, were called correctly.{auc} This tests these "
-                f"very genes on {plain(data.source)}."
-            )
-        rows = [
-            (each.name, f"{each.n_right} of {each.n_samples}", span(each.interval))
-            for each in validation.classes
-        ]
-        table = pd.DataFrame(rows, columns=["Class", "Called correctly", "95% interval"])
-        st.dataframe(table, hide_index=True, height="content")
-    if validation.performance:
-        with chart:
+            tested = f"This tests these very genes on {data.source}."
+            st.caption(plain(". ".join([count, *figures, tested])))
+        if rows:
+            st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
+    with chart:
+        if isinstance(validation, survival.SurvivalPerformance):
+            pass
+        elif not isinstance(validation, ExternalValidation):
+            show_chart(_values_figure(prediction), "external_values")
+        elif validation.performance:
             show_chart(confusion_figure(validation.performance), "external_confusion")
+
+
+def _values_figure(prediction: Prediction) -> go.Figure:
+    table = prediction.table()[prediction.validated]
+    points = go.Scatter(
+        x=table["measured"],
+        y=table["predicted"],
+        text=list(map(label, table["sample"])),
+        hoverinfo="text+x+y",
+        mode="markers",
+        marker={"color": ACCENT, "opacity": 0.75},
+    )
+    ends = [table["measured"].min(), table["measured"].max()]
+    return styled(
+        go.Figure([guide(ends, ends), points]),
+        380,
+        showlegend=False,
+        xaxis={"title": f"Measured {label(prediction.outcome.title)}", "zeroline": False},
+        yaxis={"title": "Predicted", "zeroline": False},
+    )
 
 
 def show_notes(prediction: Prediction) -> None:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from gnr_core import InputError, load_model, predict
+from gnr_core import InputError, load_model, predict, read_samples
 from gnr_core.errors import AmbiguityError
 from gnr_core.outcomes.levels import Level
 from gnr_core.prediction import expected_values, model_json
@@ -104,6 +104,18 @@ def test_a_ct_model_calls_other_assays_only_standardised(ct_model, kind):
     with pytest.raises(InputError, match="does not seem to hold Ct"):
         predict(ct_model, new)
     assert accuracy(predict(ct_model, new, standardise_cohort=True), new) > 0.9
+
+
+def test_a_ct_model_reads_wells_as_ct_and_still_judges_the_values(ct_model):
+    def read(frame):
+        file = Upload("new.csv", frame.to_csv(index_label="sample").encode())
+        return read_samples(ct_model, file).dataset
+
+    wells = as_ct(cohort(2)).X.astype(object)
+    wells.iloc[0, 200] = "not detected"
+    assert all(predict(ct_model, read(wells)).calls)
+    with pytest.raises(InputError, match="does not seem to hold Ct"):
+        predict(ct_model, read(cohort(2).X))
 
 
 def test_a_levelled_model_needs_half_of_its_level_genes(ct_model):

@@ -7,6 +7,7 @@ from gnr_core import analyse
 from gnr_core.analysis import Analysis
 from gnr_core.prediction import model_json
 from gnr_ui.server.visitors import REGISTRY
+from tests.prediction.cohorts import fit, prognostic
 from tests.synthetic import planted, quick
 from tests.ui.driving import PATIENCE_SECONDS, Tab
 
@@ -75,3 +76,26 @@ def test_values_that_may_be_ct_are_asked_about_before_they_are_standardised(tab)
     assert "qPCR cycles" in tab.texts("warning")[0] and not tab.metrics()
     tab.click("qPCR cycles")
     assert tab.metrics()["Balanced accuracy on the new samples"] == "100.0%"
+
+
+def test_survival_is_validated_once_its_columns_are_chosen():
+    model, new = fit(prognostic(1), covariates=("stage",)), prognostic(2)
+    tab = Tab().open("predict").upload(model_json(model), "model.json", "Saved panel")
+    assert "needs each sample's 'stage'" in tab.upload(text(new)).texts("error")[0].replace(
+        "\\", ""
+    )
+    columns = {"stage": new.sheet["stage"], "a": new.sheet["OS.months"], "b": new.sheet["OS"]}
+    sheet = new.X[[]].assign(**columns).to_csv(index_label="sample")
+    tab.upload(sheet, "sheet.csv", "Sample sheet")
+    assert sum(map(int, tab.metrics().values())) == new.n_samples
+    tab.set("selectbox", "Time column", "a").set("selectbox", "Event column", "b")
+    assert float(tab.metrics()["C-index on the new samples"]) > 0.7
+
+
+def test_a_measurement_is_validated():
+    model, new = fit(prognostic(1), measurement="dose"), prognostic(2)
+    tab = Tab().open("predict").upload(model_json(model), "model.json", "Saved panel")
+    assert (
+        float(tab.upload(text(new, Dose=new.sheet["dose"])).metrics()["R² on the new samples"])
+        > 0.5
+    )
