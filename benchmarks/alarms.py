@@ -198,9 +198,9 @@ def main() -> None:
     print_header("Data", *alarms, *turned, "Replicates found", "Others taken for one")
     for row in rows:
         print_row(*row)
-    alone = ("Panel alone: shifted", "One third of the risks a file", "One sample a file")
+    few_genes = ("Panel alone: shifted", "One third of the risks a file", "One sample a file")
     checks = ("Off scale", "Unlike", "Shifted", "Other scales")
-    print_header("Data", "New", *checks, *alone, "Moved up; down")
+    print_header("Data", "New", *checks, *few_genes, "Moved up; down")
     for name, measurement in WITHOUT_CLASSES.items():
         data = with_sheet(arguments.data, name)
         print_row(name, *without_classes(data, arguments.size, measurement))

@@ -76,12 +76,12 @@ def _on_validation(prediction: "Prediction") -> Iterator[str]:
     from gnr_core.prediction.summary import summarise
 
     if validation := prediction.validation:
-        metric, (count, figures, rows) = (
+        metric, (basis, figures, rows) = (
             validation.metric,
             summarise(validation, prediction.outcome),
         )
         value, low, high = (metric.text(x, fine=True) for x in (metric.value, *metric.interval))
-        yield f"External validation: {count}, {metric.name} {value} ({low} to {high})"
+        yield f"External validation: {basis}, {metric.name} {value} ({low} to {high})"
         for row in rows:
             name, *cells = row.items()
             yield f"  {name[1]}: " + "; ".join(f"{title.lower()} {cell}" for title, cell in cells)

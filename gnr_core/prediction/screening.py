@@ -86,7 +86,7 @@ def screen(model: PanelModel, data: Dataset, measured: Measurements) -> Screenin
     if model.outcome.kind != "classes":
         flag, so = "unlike the training samples", "the prediction may be far off"
     imputed = Concern(
-        measured.gaps.any(axis=1),
+        np.asarray(measured.gaps.any(axis=1)),
         "called without {}",
         f"Called despite a gap in {listed(_lacking(model, measured.gaps[called]))}, for which "
         "the usual value in training stands in",

@@ -13,7 +13,7 @@ from gnr_core.prediction.calls import Validation
 class Summary(NamedTuple):
     """What the metric rests on, the figures beside it, and a row for each class or risk group."""
 
-    count: str
+    basis: str
     figures: list[str]
     rows: list[dict[str, str]]
 

@@ -21,6 +21,7 @@ from gnr_core.prediction.summary import summarise
 from gnr_core.reports.evidence_figures import confusion_figure
 from gnr_core.reports.spreadsheets import csv_line, table_csv
 from gnr_core.reports.style import ACCENT, guide, label, styled
+from gnr_core.reports.survival_figures import curves_figure
 from gnr_ui.server.new_samples import NewSamples
 from gnr_ui.server.session import current_job, remembered, remembered_several
 from gnr_ui.server.visitors import Visitor
@@ -220,8 +221,8 @@ def show_calls(prediction: Prediction) -> None:
     if uncalled := prediction.calls.count(None):
         counts["No call"] = uncalled
     with st.container(horizontal=True):
-        for label, count in counts.items():
-            st.metric(label, f"{count:,}", border=True)
+        for title, count in counts.items():
+            st.metric(title, f"{count:,}", border=True)
     if prediction.warnings:
         st.warning("\n\n".join(map(sentence, prediction.warnings)), icon=":material/warning:")
     table, columns, legend = _readable(prediction)
@@ -252,7 +253,7 @@ def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any], str
             estimates["risk"],
             st.column_config.NumberColumn(format="%+.2f"),
         )
-        legend = "A risk of 0 is that of the average training patient, and higher is worse. The chances assume"
+        legend = "Higher risk is worse, and 0 is the training average. The chances assume"
     elif record.measurement:
         columns["Call"] = st.column_config.NumberColumn(f"Predicted {record.title}", format="%.4g")
         legend = "The values assume"
@@ -270,7 +271,7 @@ def show_validation(prediction: Prediction, data: Dataset) -> None:
     if not (validation := prediction.validation):
         return
     st.subheader("External validation", anchor=False)
-    metric, (count, figures, rows) = validation.metric, summarise(validation, prediction.outcome)
+    metric, (basis, figures, rows) = validation.metric, summarise(validation, prediction.outcome)
     value, low, high = (metric.text(x, fine=True) for x in (metric.value, *metric.interval))
     numbers, chart = st.columns(2, gap="large")
     with numbers:
@@ -280,12 +281,12 @@ def show_validation(prediction: Prediction, data: Dataset) -> None:
                 f"95% interval **{low} to {high}**; guessing gives {metric.text(metric.chance)}"
             )
             tested = f"This tests these very genes on {data.source}."
-            st.caption(plain(". ".join([count, *figures, tested])))
+            st.caption(plain(". ".join([basis, *figures, tested])))
         if rows:
             st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
     with chart:
         if isinstance(validation, survival.SurvivalPerformance):
-            pass
+            show_chart(curves_figure(validation, prediction.outcome.unit), "external_curves")
         elif not isinstance(validation, ExternalValidation):
             show_chart(_values_figure(prediction), "external_values")
         elif validation.performance:
