@@ -25,6 +25,7 @@ from gnr_core.prediction.overlap import find_training_samples
 from gnr_core.prediction.prevalence import at_prevalence, known_classes, training_shares
 from gnr_core.prediction.screening import screen
 from gnr_core.study.patients import find_patients, patient_column
+from gnr_core.study.samples import stray_normal_tissue
 
 Validation: TypeAlias = ExternalValidation | SurvivalPerformance | ContinuousPerformance
 
@@ -157,7 +158,7 @@ def predict(
     own = np.where(called[:, None], found.predictions, np.nan)
     in_training, namesakes = find_training_samples(model, measured, patient_column(data, groups))
     in_training = np.isin(patients, patients[in_training])
-    usable, observed = called & ~in_training, None
+    usable, observed, normal = called & ~in_training, None, np.zeros_like(called)
     validation: Validation | None = None
     if record.kind == "classes":
         probabilities, assumption = at_prevalence(own, model, prevalence)
@@ -170,10 +171,11 @@ def predict(
     else:
         probabilities, used = own[:, :0], np.zeros_like(called)
         calls, estimates, assumption = _risks_or_values(model, found.predictions, own)
+        normal = stray_normal_tissue(data.samples, np.zeros(data.n_samples, np.int64))
         observed, notes = find_observed(model, data, named)
         if observed:
             validation, used, more = validate_observed(
-                model, data, observed, own, patients=patients, usable=usable
+                model, observed, own, patients=patients, usable=usable & ~normal
             )
             notes += more
     concerns = [*found.withheld, *_on_verdict(model, called), *_on_failure(validation, called)]
@@ -189,6 +191,9 @@ def predict(
         "From a patient of the training data, and so no test of the panel",
     )
     concerns += [found.shifted, found.unlike, *found.imputed, seen]
+    concerns.append(
+        Concern(normal, "normal tissue", "Normal tissue, by its barcode, among tumours")
+    )
     warnings = [each.sentence(data.samples) for each in concerns if each.rows.any()]
 
     if names := list(compress(data.samples, namesakes & ~in_training)):

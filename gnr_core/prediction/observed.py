@@ -20,7 +20,6 @@ from gnr_core.prediction.columns import column_among
 from gnr_core.reading.endpoint_headings import KINDS
 from gnr_core.reading.endpoints import FollowUp, find_endpoints, read_endpoint
 from gnr_core.study.outcome import measurements, with_class_column
-from gnr_core.study.samples import stray_normal_tissue
 from gnr_core.study.sheet import find_column
 
 _OTHER_UNIT = 4  # Times longer or shorter than in training. The nearest units differ twelvefold.
@@ -71,7 +70,6 @@ def find_observed(
 
 def validate_observed(
     model: PanelModel,
-    data: Dataset,
     observed: Observed,
     predictions: Floats,
     *,
@@ -80,15 +78,16 @@ def validate_observed(
 ) -> tuple[SurvivalPerformance | ContinuousPerformance | None, Bools, list[str]]:
     """The performance on the `usable` samples, those that it rests on, and notes."""
     unknown = np.isnan(observed.outcome.numbers)
-    normal = stray_normal_tissue(data.samples, np.zeros(data.n_samples, np.int64))
-    left_out = {"with no outcome": unknown, "of normal tissue": normal & ~unknown}
-    left_out["from training or with no call"] = ~(usable | unknown | normal)
+    left_out = {
+        "with no outcome": unknown,
+        "from training, of normal tissue or with no call": ~usable & ~unknown,
+    }
     notes = [
         f"The validation leaves out {counted(int(rows.sum()), 'sample')} {why}."
         for why, rows in left_out.items()
         if rows.any()
     ]
-    used = usable & ~unknown & ~normal
+    used = usable & ~unknown
     outcome, own = observed.outcome.take(np.flatnonzero(used)), predictions[None, used]
     if lack := outcome.shortfall(patients[used], validated=True):
         return None, used, [*notes, f"Nothing was validated: {lack.problem}"]

@@ -109,6 +109,13 @@ def test_the_checks_of_classes_hold(name, request):
     assert all("not shown to add" in flag for flag in flags)
 
 
+def test_normal_tissue_is_flagged_and_validates_no_prognosis(survival):
+    names = [f"TCGA-AB-{row:04}-{'11' if row < 9 else '01'}" for row in range(NEW.n_samples)]
+    found = predict(survival, replace(NEW, samples=tuple(names)))
+    assert ["normal tissue" in flag for flag in found.flags] == (~found.validated).tolist()
+    assert found.validation.n_patients == NEW.n_samples - 9
+
+
 def test_a_swapped_outcome_is_worse_than_guessing(dose):
     assert all("worse than guessing" in f for f in predict(dose, with_sheet(dose=-DOSE)).flags)
 
