@@ -24,9 +24,9 @@ def added_value_section(result: Result, metric: Metric, added: AddedValue) -> Se
         "added_value",
         _question(result),
         "All three had the same folds. “Genes alone” is a panel that was sought and used without "
-        "the covariates. The gain is “Both together” less “Covariates alone”, in the same "
-        "patients, so its interval is the one to judge by. All intervals are 95%, and the dotted "
-        "line is guessing.",
+        "the covariates. The change is “Both together” less “Covariates alone” in the same "
+        "patients, so it can be clear even where their intervals overlap. All intervals are 95%, "
+        "and the dotted line is guessing.",
         _answer(result, metric, added),
         estimates_figure(_estimates(metric, added, "Covariates alone"), title, metric),
         _table(metric, added, "Covariates alone"),

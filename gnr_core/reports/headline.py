@@ -15,7 +15,7 @@ def headline(result: Result) -> Score:
         metric, known = held_out.metric, covariate_names(result)
         meaning = (
             f"{caveat(result) or 'The figure to report.'} "
-            + (f"It is that of the genes together with {known}: " if known else "It is ")
+            + (f"This is the {metric.name} of the genes with {known}: " if known else "It is ")
             + f"{kind.meaning}. The whole search was redone {len(held_out.folds)} times, each time "
             "tested on samples that it had never seen. The genes differ from one time to the "
             "next, so this describes the procedure on your data, not one list of genes."

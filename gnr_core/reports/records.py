@@ -16,7 +16,8 @@ def records(structs: Any, *without: str) -> pd.DataFrame:
         if metric := fields.pop("metric", None):
             fields.pop("balanced_accuracy", None)  # The metric's value again, or nothing.
             heading = re.sub(r"\W", "_", unicodedata.normalize("NFKC", metric.name).lower())
-            fields |= {heading: metric.value, "interval": metric.interval}
+            keys = {name: fields[name] for name in ("name", "title", "size") if name in fields}
+            fields = keys | {heading: metric.value, "interval": metric.interval} | fields
         rows.append({})
         for name, value in fields.items():
             if name.endswith("interval"):
