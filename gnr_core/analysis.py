@@ -13,20 +13,22 @@ from gnr_core import __version__
 from gnr_core.arrays import Floats, slices
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
+from gnr_core.evidence.abundance_trend import check_abundance_trend
 from gnr_core.evidence.added_value import run_added_value
 from gnr_core.evidence.baselines import run_baselines
 from gnr_core.evidence.confounding import Confounder, check_confounder
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
+from gnr_core.evidence.held_out import Validation
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
 from gnr_core.evidence.verdict import judge
 from gnr_core.models.model import PanelModel
-from gnr_core.outcomes import Survival
+from gnr_core.outcomes import HeldOut, Survival
 from gnr_core.prediction.profile import with_profile
 from gnr_core.result import Cohort, Result, Timing
-from gnr_core.search.candidates import allowed_genes
+from gnr_core.search.candidates import allowed_genes, preprocess
 from gnr_core.search.discovery import Discovery, discover
 from gnr_core.study.batches import tabulate_batches
 from gnr_core.tasks import Runner, Tracker
@@ -118,10 +120,11 @@ class Analysis:
         n_allowed = int(allowed_genes(self.training, self.settings).sum())
         stability = measure_stability(found.best.panel, panels, found.candidates, n_allowed)
         predictions = validation.by_repeat([fold.predictions for fold in estimate.folds])
+        trend = self._abundance_trend(validation, estimate)
         yield {
             "not_held_out" if self.doubt else "held_out": estimate,
             "stability": stability,
-            "confounders": self._confounders(predictions),
+            "confounders": (*self._confounders(predictions), *trend),
         }
         if ADDED_VALUE in self.stages:
             # Covariates work within any batch, so it is the genes alone that must survive.
@@ -129,7 +132,7 @@ class Analysis:
                 None,
                 predictions,
             )
-            yield {"added_value": added, "confounders": self._confounders(predictions)}
+            yield {"added_value": added, "confounders": (*self._confounders(predictions), *trend)}
         if BASELINES in self.stages:
             yield {
                 "baselines": run_baselines(
@@ -145,6 +148,12 @@ class Analysis:
         if SHUFFLES in self.stages:
             permutations = run_permutations(validation, runner)
             yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
+
+    def _abundance_trend(self, validation: Validation, estimate: HeldOut) -> list[Confounder]:
+        if self.settings.trusts_level:
+            return []
+        data = preprocess(validation.training, validation.settings)
+        return [each] if (each := check_abundance_trend(data, estimate.folds)) else []
 
     def _confounders(self, predictions: Floats) -> tuple[Confounder, ...]:
         """Batches that are left out in turn have had their test."""

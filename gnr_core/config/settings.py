@@ -210,6 +210,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return msgspec.structs.replace(self, **changes)
 
     @property
+    def trusts_level(self) -> bool:
+        """Whether the user, and not a paper's preset, says that the overall level is biology."""
+        return self.levelling == "never" and "levelling" not in PRESETS[self.preset].values
+
+    @property
     def regresses(self) -> bool:
         """Whether the model is the one that serves every outcome."""
         return self.classifier == REGRESSION["classifier"]

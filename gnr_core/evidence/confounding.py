@@ -76,6 +76,13 @@ def check_confounder(
     )
 
 
+def concordance(outcome: Outcome, predictions: Floats) -> float:
+    some, tally = evenly(np.arange(len(predictions)), _MOST_SAMPLES), _Tally()
+    for _, scores, _, order in outcome.take(some).comparisons(predictions[some]):
+        tally.add((pair_order(scores)[order > 0] + 1) / 2)
+    return tally.share
+
+
 @dataclass
 class _Tally:
     n_pairs: int = 0

@@ -1,5 +1,7 @@
 """What kind of numbers a matrix holds, judged without the outcome."""
 
+import re
+
 import numpy as np
 
 from gnr_core.arrays import Floats
@@ -12,6 +14,8 @@ from gnr_core.study.summaries import bulk, quantile, subsample
 LEAST_GENES = 20  # Fewer say nothing of a sample's depth or level.
 _LARGEST_LOGARITHM = 50
 _LARGEST_TYPICAL_COUNT = 1e5
+_PLATE_WELLS = 384
+_CYCLES = re.compile(r"(?<![a-z])(d{0,2}|δ{1,2}|delta[ _-]?)c[tq](?![a-z\d])", re.IGNORECASE)
 _MOST_WELLS = 1000  # No qPCR card has more targets.
 
 _TREATMENT = {
@@ -38,6 +42,10 @@ def judge_assay(values: Floats, codes: tuple[float, ...] | None = None) -> str |
         # Instruments write the last cycle, or 999, for a well in which nothing was detected.
         piled = known.max() in (40, 45) and np.sum(known == known.max()) > 2
         return "ct" if piled or UNDETERMINED in codes else None
+    if (
+        12 <= typical <= high <= 46 and values.shape[1] <= _PLATE_WELLS
+    ):  # As after preamplification.
+        return None
     signed = np.mean(known < 0) > 0.01
     linear = high > _LARGEST_LOGARITHM
     if signed or not (linear or _noise_grows_with_level(some)):
@@ -68,8 +76,16 @@ def settle_assay(
 ) -> tuple[str, Finding]:
     """With `ask`, raises `AmbiguityError` where the values leave the direction open."""
     assay = data.assay or judge_assay(data.values, codes)
+    names = data.genes[:20]
+    if (
+        not data.assay
+        and assay == "log-scale"
+        and sum(map(bool, map(_CYCLES.search, names))) > len(names) / 2
+    ):
+        assay = None
     if assay is None and ask:
-        low, high = bulk(subsample(data.values))
+        some = subsample(data.values)
+        low, high = bulk(np.where(np.isin(some, codes or ()), np.nan, some))
         raise AmbiguityError(
             f"The values of {data.source} run from about {low:.0f} to {high:.0f}. They may be qPCR "
             "cycles (Ct), where lower is more, or a log scale, where higher is more. Say which "

@@ -1,8 +1,8 @@
 """What else goes with the outcome: batches, which could pass for it, and other columns."""
 
 import re
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import msgspec
@@ -19,15 +19,22 @@ from gnr_core.study.similarity import Similarity
 from gnr_core.study.summaries import Association, association, indicators
 
 _SIGNIFICANT = 0.05
-_TECHNICAL = re.compile(
-    r"(?<![a-z])(batch|plate|run|lane|flow ?cell|chip|slide|site|cent(er|re)|study|date)(?![a-z])",
-    re.IGNORECASE,
+_SPREADSHEET_DAYS = (36_000, 60_000)  # From 1998 on, as a spreadsheet counts.
+
+
+def _any_word(choices: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])({choices})(?![a-z])", re.IGNORECASE)
+
+
+# Headings only break ties: any column that shifts expression can be a batch without them.
+_PROCESSING = _any_word(r"batch|plate|run|lane|flow ?cell|chip|slide|rin|source.site")
+_PLACE_OR_DATE = _any_word("site|cent(er|re)|study|date")
+_SEX = _any_word("sex|gender")
+_CLINICAL = _any_word(
+    r"sex|gender|age|stage|grade?|tumou?r|tissue|biopsy|(path|hist)olog\w*|anatom\w*|primary"
+    r"|birth|dob|death|follow\w*|last|relapse|source.name|description"
 )
-_CLINICAL = re.compile(
-    r"(?<![a-z])(sex|gender|age|stage|grade|tumou?r|tissue|biopsy|(path|hist)olog\w*)(?![a-z])",
-    re.I,
-)
-_SERIAL = re.compile(r"(\D+?)[-_. #]*(?:\d+|(?<=[-_. #])[A-Z])")
+_ANSWERS = _any_word(r"^(yes|no|true|false|pos\w*|neg\w*|[yn01+-])$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,28 +81,54 @@ class SheetCheck(NamedTuple):
     findings: list[Finding]
 
 
+def _heading(column: SheetColumn) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
+
+
+def is_clinical(column: SheetColumn) -> bool:
+    """Whether its heading, or answers such as yes and no, say that it describes the patient."""
+    by_heading = _CLINICAL.search(_heading(column)) or words.CLINICAL.fullmatch(column.name)
+    answers = all(map(_ANSWERS.match, column.levels))
+    return bool(by_heading or answers or words.name_classes([column.name]))
+
+
 def is_technical(column: SheetColumn) -> bool:
     """Whether the dates in it, or its heading, say that it tells how samples were processed."""
-    heading = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
-    return column.kind == "dates" or (
-        _TECHNICAL.search(heading) is not None and not _CLINICAL.search(heading)
-    )
+    likely = column.kind == "dates" or _PLACE_OR_DATE.search(_heading(column))
+    return bool(_PROCESSING.search(_heading(column)) or (likely and not is_clinical(column)))
 
 
-def _is_batch(column: SheetColumn, tie: Association, similarity: Similarity) -> bool:
-    """Under any other heading, it must earn the name by its codes or by shifting expression."""
+def _is_batch(column: SheetColumn, tie: Association, similarity: Similarity, outcome: str) -> bool:
+    """`outcome` holds its heading and its classes' names."""
     if is_technical(column):
         return True
-    clinical = _CLINICAL.search(column.name) or words.CLINICAL.fullmatch(column.name)
-    if clinical or words.name_classes([column.name]) or column.order is not None:
+    if is_clinical(column) or (tie.p > _SIGNIFICANT and tie.strength < 0.999):
         return False
-    if tie.p > _SIGNIFICANT and tie.strength < 0.999:
+    if column.order is not None and not _counts_up(column.order[column.known]):
         return False
     if similarity.shifts_expression(column.contrasts(np.ones(len(column.codes), bool))):
         return True
-    # A column that gives the outcome away leaves nothing to test, so its codes decide: P1, P2...
-    stems = {match and match[1] for match in map(_SERIAL.fullmatch, column.levels)}
-    return tie.strength > 0.9 and len(stems) == 1 and None not in stems
+    # A column that gives the outcome away leaves nothing to test. Codes or like words restate it.
+    own, others = (
+        {word[:4] for word in re.findall(r"[^\W\d_]{2,}", text.casefold())}
+        for text in (" ".join([column.name, *column.levels]), outcome)
+    )
+    return tie.strength > 0.999 and column.kind == "text" and own.isdisjoint(others)
+
+
+def _counts_up(numbers: Floats) -> bool:
+    """As a run order does, or a spreadsheet's days. Any other number is a measurement."""
+    days = _SPREADSHEET_DAYS[0] < numbers.min() and numbers.max() < _SPREADSHEET_DAYS[1]
+    in_turn = len(np.unique(numbers)) == len(numbers) > np.ptp(numbers) / 1.5
+    return bool(not (numbers % 1).any() and (days or in_turn))
+
+
+def _name_prefixes(samples: Sequence[str], strata: Ints) -> Iterator[SheetColumn]:
+    """As in Plate1_S07. Prefixes that never span strata may be subtypes, and are passed over."""
+    column = SheetColumn.of("the sample names", [re.split(r"[-_. ]", each)[0] for each in samples])
+    n_cells = len(set(zip(column.codes.tolist(), strata.tolist(), strict=True)))
+    if 1 < len(column.levels) < min(n_cells, len(samples) / 4):
+        yield column
 
 
 def check_sheet(
@@ -107,45 +140,53 @@ def check_sheet(
 ) -> SheetCheck:
     """`batch` names the only batch column, "" none, and None leaves it to the values."""
     declared = find_column(data, batch, "batch") if batch else None
+    columns = [
+        SheetColumn.of(n, [cells[r] for r in training.rows]) for n, cells in data.sheet.items()
+    ]
+    columns += _name_prefixes([data.samples[row] for row in training.rows], training.y)
+    outcome = " ".join([data.label_column or "", *training.outcome.names])
     batches, others = list[tuple[Association, SheetColumn]](), dict[str, Association]()
-    for name, cells in data.sheet.items():
-        column = SheetColumn.of(name, [cells[row] for row in training.rows])
-        known = column.known | (name == declared)
+    sexes = []
+    for column in columns:
+        name = column.name
+        if name == declared or _PROCESSING.search(_heading(column)):
+            column = column.with_gaps_as_level()
+        known = column.known
         names_samples = column.order is None and len(column.levels) > known.sum() * 0.6
         if name != declared and (name in skip or names_samples or len(column.levels) < 2):
             continue
         tie = association(column.contrasts(known), training.targets[known])
-        # A column that is filled in for one outcome only says nothing of the other's processing.
-        complete = known.mean() >= 0.8
-        if name == declared or (batch is None and complete and _is_batch(column, tie, similarity)):
+        # Any other column that is filled in for one outcome only says nothing of the other's.
+        eligible = batch is None and known.mean() >= 0.8
+        if name == declared or (eligible and _is_batch(column, tie, similarity, outcome)):
             batches.append((tie, column))
-        elif tie.p < _SIGNIFICANT / len(data.sheet) ** 0.5 and tie.strength < 0.999:
+        elif tie.p < _SIGNIFICANT / len(columns) ** 0.5 and name in data.sheet:
             others[name] = tie
+            # A panel of sex-linked genes would find whatever is commoner in one sex.
+            if batch is None and _SEX.search(_heading(column)) and tie.strength < 0.999:
+                sexes.append(_suspect(column, "the difference in"))
 
     batches.sort(key=lambda each: each[0].p)
     # With very few samples, even batches that give the outcome away cannot reach significance.
     tied = [column for tie, column in batches if tie.p <= _SIGNIFICANT or tie.strength > 0.999]
-    suspects = [
-        Suspect(
-            f"the {'batches in' if column.order is None else 'order of'} {quoted(column.name)}",
-            np.where(column.known, column.codes if column.order is None else column.order, np.nan),
-            column.order is not None,
-            column.name,
-        )
-        for column in tied
-    ]
+    suspects = [_suspect(c, f"the {'batches in' if c.order is None else 'order of'}") for c in tied]
     grouping = next((c for _, c in batches if c.order is None or c.name == declared), None)
     findings = _findings(
         [each.name for _, each in batches],
         [each.name for each in tied],
-        sorted(others, key=lambda name: others[name].p),
+        sorted((n for n in others if others[n].strength < 0.999), key=lambda name: others[name].p),
     )
-    return SheetCheck(_batches(grouping) if grouping else None, suspects, findings)
+    return SheetCheck(_batches(grouping) if grouping else None, suspects + sexes, findings)
+
+
+def _suspect(column: SheetColumn, words: str) -> Suspect:
+    values = np.where(column.known, column.codes if column.order is None else column.order, np.nan)
+    return Suspect(f"{words} {quoted(column.name)}", values, column.order is not None, column.name)
 
 
 def _batches(column: SheetColumn) -> Batches:
-    names = (*column.levels, *["(not given)"] * (not column.known.all()))
-    return Batches(column.name, names, column.codes % len(names))
+    column = replace(column, order=None).with_gaps_as_level()
+    return Batches(column.name, column.levels, column.codes)
 
 
 def _findings(batches: list[str], tied: list[str], others: list[str]) -> list[Finding]:

@@ -22,7 +22,7 @@ from gnr_core.study.findings import TOPICS, Finding
 from gnr_core.study.levels import check_levels
 from gnr_core.study.outcome import describe_outcome, settle_outcome, with_covariates
 from gnr_core.study.patients import Patients, find_patients
-from gnr_core.study.samples import failed_samples, stray_normal_tissue
+from gnr_core.study.samples import failed_samples, stray_normal_tissue, unlogged_samples
 from gnr_core.study.similarity import Similarity
 from gnr_core.study.summaries import evenly
 
@@ -132,6 +132,7 @@ def _without_unfit_samples(
         "Next to no signal in": failed_samples(
             some, training.y, logged=scale.logged, floor=scale.floor
         ),
+        "On another scale than the rest:": unlogged_samples(some, logged=scale.logged),
         "Normal tissue, by its TCGA barcode, among the tumours:": stray_normal_tissue(
             names.tolist(), training.y
         ),

@@ -146,7 +146,8 @@ def strangers(training: Training, exempt: Bools, logged: bool, *, ask: bool) -> 
     ends = range(len(genes)), range(len(genes))[::-1]
     outer = [at for end in ends for at in takewhile((unofficial | foreign).__getitem__, end)]
     doubtful = [at for at in outer if not (foreign[at] or exempt[at])]
-    if ask and unofficial.mean() < 0.1 and any(_tells_outcome(training, at) for at in doubtful):
+    stand_out = unofficial.sum() - len(outer) < 0.02 * len(genes)
+    if ask and stand_out and any(_tells_outcome(training, at) for at in doubtful):
         names = [genes[at] for at in doubtful]
         raise AmbiguityError(
             f"In {training.source}, nearly every column has a gene's official symbol, but not "

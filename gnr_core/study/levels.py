@@ -84,6 +84,8 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
         action = f"Each sample is brought to one level, by the median of {len(columns)} genes."
     elif settings.reference_genes:
         action = "Each sample is normalised to the reference genes."
+    elif settings.trusts_level:
+        action = "It is left in, as part of the signal."
     else:
         action = "The verdict tests whether the signal is more than that." if tied else ""
     if tied or levelled or not counts:
@@ -91,7 +93,7 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
         findings.append(
             Finding(topic="level", text=text, action=action, option="levelling", notable=tied)
         )
-    stays = tied and not (levelled or settings.reference_genes)
+    stays = tied and not (levelled or settings.reference_genes or settings.trusts_level)
     return Levels(scale._replace(levelled=levelled), faint, levels if stays else None, findings)
 
 

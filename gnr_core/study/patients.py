@@ -10,7 +10,7 @@ from gnr_core.arrays import Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import without_copy_number
 from gnr_core.outcomes.classes import LEAST_PATIENTS
-from gnr_core.study.batches import is_technical
+from gnr_core.study.batches import is_clinical, is_technical
 from gnr_core.study.findings import Finding
 from gnr_core.study.sheet import SheetColumn, find_column
 from gnr_core.study.similarity import Similarity
@@ -23,9 +23,11 @@ _HEADING = re.compile(
 )
 _TCGA_PATIENT = re.compile(r"TCGA[-._]([A-Z0-9]{2})[-._]([A-Z0-9]{4})(?![A-Z0-9])", re.IGNORECASE)
 _REPLICATE = re.compile(
-    r"(?<=\w)[-_. ]?(?<![a-z])(tech|t)?[-_. ]?rep(l|licate)?[-_. ]?\w{1,2}$", re.I
+    r"(?<=\w)[-_. ]?(?<![a-z])(tech|t)?[-_. ]?rep(l|licate)?[-_. ]?\w{1,2}$|_L00\d$", re.I
 )
-_LAST_PART = re.compile(r"(?<=\w)[-_. ]+[a-z]*[-_. ]?\d{0,2}$|(?<=\d)[a-z]+\d?$", re.IGNORECASE)
+_LAST_PART = re.compile(
+    r"(?<=\w)[-_. ]+[a-z]*[-_. ]?(\d{0,2}|\d+[a-z]+)$|(?<=\d)[a-z]+\d?$", re.IGNORECASE
+)
 _CLOSING_LETTERS = re.compile(r"(?<=\d)[-_. a-z]+$")
 
 
@@ -149,8 +151,11 @@ def _merged(patients: Ints, groups: Sequence[tuple[int, ...]]) -> Ints:
 
 def _are_batches(groups: Sequence[tuple[int, ...]], column: SheetColumn) -> bool:
     merged = _merged(np.arange(len(column.codes)), groups)
-    n_cells = len(set(zip(merged.tolist(), column.codes.tolist(), strict=True)))
-    return n_cells <= 1.2 * min(len(column.levels), len(np.unique(merged)))
+    sizes, batch_sizes = (
+        np.bincount(merged)[merged],
+        np.bincount(column.codes + 1)[column.codes + 1],
+    )
+    return bool(groups) and bool(np.mean(np.abs(sizes / batch_sizes - 1)[sizes > 1]) < 0.25)
 
 
 def _identical(data: Dataset, rows: Ints) -> list[Hashable]:
@@ -193,7 +198,7 @@ def _by_name(samples: Sequence[str], similarity: Similarity) -> Iterator[tuple[s
 
 
 def _names_subjects(column: SheetColumn, similarity: Similarity) -> bool:
-    if is_technical(column) or column.known.mean() < 0.9:
+    if is_technical(column) or is_clinical(column) or column.known.mean() < 0.9:
         return False
     alone = len(column.levels) + np.arange(len(column.codes))
     groups = np.unique(np.where(column.known, column.codes, alone), return_inverse=True)[1]

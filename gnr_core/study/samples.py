@@ -37,6 +37,13 @@ def failed_samples(values: Floats, strata: Ints, *, logged: bool, floor: float |
     return failed
 
 
+def unlogged_samples(values: Floats, *, logged: bool) -> Bools:
+    """Samples whose values are many times too large for the others' log scale."""
+    spread = np.nan_to_num(quantile(values, 0.9, axis=1) - quantile(values, 0.1, axis=1))
+    unlogged = (spread > 10 * np.median(spread)) & ~np.any(values < 0, axis=1)
+    return np.asarray(unlogged & (logged and values.shape[1] >= LEAST_GENES))
+
+
 def stray_normal_tissue(samples: Sequence[str], strata: Ints) -> Bools:
     """Normal tissue that took the outcome of its patient's tumour, going by TCGA barcodes."""
     tissues = np.array([(match and match[1]) or "" for match in map(_TCGA_TISSUE.match, samples)])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -76,6 +76,12 @@ class SheetColumn:
     @property
     def known(self) -> Bools:
         return self.codes >= 0
+
+    def with_gaps_as_level(self) -> "SheetColumn":
+        if self.known.all() or self.order is not None:
+            return self
+        levels = (*self.levels, "(not given)")
+        return replace(self, levels=levels, codes=self.codes % len(levels))
 
     def contrasts(self, rows: Bools) -> Floats:
         """These samples' ranks, or their indicators."""

@@ -11,10 +11,16 @@ from gnr_core.study.summaries import evenly, indicators
 
 _MOST_GENES = 1000
 _MOST_PRODUCTS = 1e10  # For the distances of all pairs; past it, fewer genes are compared.
+_LARGEST_CIRCLE = 30
 _BLOCK_SAMPLES = 512
 _CLOSE = 0.5  # Of the distance to unrelated neighbours: replicates, whatever the others are like.
 _APART = 0.9  # The same, where most of the study falls into such groups.
 _SHUFFLES, _MOST_SHUFFLED = 300, 400
+
+
+def _by_depth(values: Floats) -> Floats:
+    sizes = np.sqrt(np.nan_to_num(np.abs(values))).mean(axis=1, keepdims=True)
+    return np.asarray(values / np.square(sizes).clip(1e-300))
 
 
 def _within(values: Floats, strata: Ints) -> Floats:
@@ -29,11 +35,11 @@ class Similarity:
         self.strata = training.y
         columns = evenly(np.flatnonzero(training.is_gene), 5 * _MOST_GENES)
         some = training.read(evenly(np.arange(len(training)), 40), columns)
-        measured = np.abs(some[np.abs(some) > 0])
+        measured = np.abs(_by_depth(some)[np.abs(some) > 0])
         unit = float(np.median(measured[:: 1 + len(measured) // 5000])) / 5 if len(measured) else 1
 
         def centred(values: Floats) -> Floats:
-            values = values if logged else np.arcsinh(values / unit, dtype=np.float32)
+            values = values if logged else np.arcsinh(_by_depth(values) / unit, dtype=np.float32)
             known = ~np.isnan(values)
             values = np.where(known, values, 0)
             values -= values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
@@ -56,12 +62,19 @@ class Similarity:
         sizes = np.bincount(groups)
         if not (n_pairs := float(sizes @ (sizes - 1)) / 2):
             return False
-        sums = np.zeros((len(sizes), self._residuals.shape[1]))
-        np.add.at(sums, groups, self._residuals)
-        within = (np.square(sums).sum() - np.square(self._residuals).sum()) / 2 / n_pairs
-        some = self._residuals[evenly(np.arange(len(groups)), 200)]
-        others = (some @ some.T)[np.triu_indices(len(some), 1)]
-        return bool(within - others.mean() > others.std() * max(4 / np.sqrt(n_pairs), 0.5))
+        some = evenly(np.arange(len(groups)), 200)
+        # A subject's samples can differ by a strong common factor, such as the time point.
+        factors = np.linalg.eigh(self._residuals[some] @ self._residuals[some].T)[1]
+        factors = self._residuals[some].T @ factors[:, -min(sizes.max(), len(some) // 8 + 1) :]
+        factors /= np.linalg.norm(factors, axis=0).clip(1e-12)
+        for vectors in (self._residuals, self._residuals - self._residuals @ factors @ factors.T):
+            sums = np.zeros((len(sizes), vectors.shape[1]))
+            np.add.at(sums, groups, vectors)
+            within = (np.square(sums).sum() - np.square(vectors).sum()) / 2 / n_pairs
+            others = (vectors[some] @ vectors[some].T)[np.triu_indices(len(some), 1)]
+            if within - others.mean() > others.std() * max(4 / np.sqrt(n_pairs), 0.5):
+                return True
+        return False
 
     def shifts_expression(self, column: Floats) -> bool:
         """Whether samples of one outcome differ by a sheet's column, given as indicators."""
@@ -85,13 +98,15 @@ class Similarity:
         # Unrelated neighbours are sought within the stratum's size, or a class would be a group.
         sizes = np.bincount(self.strata)[self.strata]
         reach = np.clip(np.minimum(np.clip(sizes // 5, 8, 30), sizes - 1), 1, n_samples - 1)
-        nearest, distances = self._neighbours(int(reach.max()))
+        widest = np.maximum(reach, np.minimum(sizes // 3 + 1, _LARGEST_CIRCLE))
+        nearest, distances = self._neighbours(int(widest.max()))
         limits = _CLOSE / (1 + identified) * distances[np.arange(n_samples), reach - 1]
         pairs = np.argwhere(distances < np.minimum(limits[:, None], limits[nearest]))
         close: list[tuple[int, ...]] = [(int(i), int(nearest[i, place])) for i, place in pairs]
         circles = {}
-        for sample, (others, row, last) in enumerate(zip(nearest, distances, reach, strict=True)):
+        for sample, (others, row, last) in enumerate(zip(nearest, distances, widest, strict=True)):
             steps = row[: last - 1] / np.maximum(row[1:last], 1e-300)
+            steps[8:][steps[8:] > _CLOSE] = 1  # A large group could be a subtype, so it takes more.
             if len(steps) and steps.min() < _APART:
                 circles[sample] = frozenset([sample, *others[: steps.argmin() + 1].tolist()])
         mutual = [

@@ -272,3 +272,52 @@ def test_a_shift_is_no_signal_where_faint_genes_sit_at_a_floor(floor):
     values = logs(np.random.default_rng(1), 80) - 6.5
     values[:40] += 1
     assert run(study(values.clip(floor))).verdict_level != "signal"
+
+
+@pytest.mark.parametrize("artefact", ["stretch", "background", "dropout"])
+@pytest.mark.parametrize("effect", [0, 4])
+def test_a_shift_that_follows_the_abundance_is_told_from_a_signal(artefact, effect):
+    rng = np.random.default_rng(0)
+    values, cases = logs(rng, 80, 400, effect), np.arange(80)[:, None] < 40
+    if artefact == "dropout":
+        reads = rng.poisson(2**values * np.where(cases, 0.003, 0.03))
+        values = np.log2(reads / reads.sum(axis=1, keepdims=True) * 1e6 + 1)
+    else:
+        stretched, lifted = 8 + (values - 8) * 1.2, np.log2(2**values + 60)
+        values = np.where(cases, stretched if artefact == "stretch" else lifted, values)
+    assert run(study(values)).verdict_level == ("signal" if effect else "confounded")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "confounded"),
+    [
+        ("injected", np.arange(60) + 1, True),
+        ("gemessen", 44_000 + np.arange(60) // 2, True),
+        ("platform", ["HiSeq"] * 30 + ["NovaSeq"] * 30, True),
+        ("batch", ["b1"] * 30 + [""] * 30, True),
+        ("date of birth", [f"{1940 + i}-01-02" for i in range(60)], False),
+        ("study_group", ["ill"] * 30 + ["well"] * 30, False),
+        ("code", [1] * 30 + [2] * 30, False),
+    ],
+)
+def test_a_column_that_gives_the_class_away_is_a_batch_unless_it_describes_the_patient(
+    heading, cells, confounded
+):
+    rng = np.random.default_rng(0)
+    values = logs(rng, 60) + np.arange(60)[:, None] / 20 * rng.normal(size=120)
+    level = run(study(values, **{heading: cells}), replicates=False).verdict_level
+    assert level == ("confounded" if confounded else "signal")
+
+
+def test_a_time_course_is_tied_to_its_patients_despite_a_strong_effect_of_time():
+    rng, subjects, times = np.random.default_rng(0), np.arange(80) // 4, np.arange(80) % 4
+    values = logs(rng, 20)[subjects] + rng.normal(0, 1.5, (4, 120))[times]
+    names = [f"Pt{subject}_{6 * time}h" for subject, time in zip(subjects, times, strict=True)]
+    checked = check_study(study(values + rng.normal(0, 0.5, values.shape), names))
+    assert checked.training.patients.tolist() == subjects.tolist()
+
+
+def test_a_sample_that_was_never_logged_is_left_out():
+    values = logs(np.random.default_rng(0))
+    values[7] = 2 ** values[7]
+    assert 7 not in check_study(study(values)).training.rows
