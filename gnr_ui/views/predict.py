@@ -280,7 +280,7 @@ def show_validation(prediction: Prediction, data: Dataset) -> None:
             st.markdown(
                 f"95% interval **{low} to {high}**; guessing gives {metric.text(metric.chance)}"
             )
-            tested = f"This tests these very genes on {data.source}."
+            tested = f"This tests this very model on {data.source}."
             st.caption(plain(". ".join([basis, *figures, tested])))
         if rows:
             st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
