@@ -95,6 +95,22 @@ def test_an_example_reaches_its_results_in_three_clicks_and_replays(server, visi
     assert tab.changed_curves("replay", first) != first
 
 
+def test_the_survival_example_reaches_its_results_in_three_clicks_and_then_the_pdf(server, visit):
+    tab = visit(server.url)
+    tab.click("Breast cancer")
+    tab.click("Find a panel with the defaults")
+    tab.click("See the results")
+    tab.sees("Held-out C-index")
+    tab.sees("High risk")
+    tab.click("See the genes")
+    genes = [row["gene"] for row in tab.download_csv("Download the panel")]
+    tab.choose("Clinician's summary")
+    with tab.page.expect_download() as download:
+        tab.click("Summary (PDF)")
+    text = " ".join(PdfReader(download.value.path()).pages[0].extract_text().split())
+    assert len(genes) == 5 and all(words in text for words in (*genes, "High risk", "3 years"))
+
+
 def test_two_tabs_a_typed_prevalence_and_a_double_click(server, visit, tmp_path):
     def run(tab, name, n_samples):
         tab.upload("Expression matrix", write_csv(planted(n_samples), tmp_path / name))
