@@ -10,7 +10,6 @@ from gnr_core.reports.added_value import added_value_block, together
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.sections import Block
-from gnr_core.reports.study_check import finding_checks
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS, Look
 from gnr_core.reports.wording import (
@@ -21,6 +20,7 @@ from gnr_core.reports.wording import (
     sentences,
 )
 from gnr_core.result import Result
+from gnr_core.study.findings import Finding
 
 MOST_GENES = 10
 
@@ -76,8 +76,15 @@ def _cohort(result: Result) -> str:
     return sentences(
         f"{len(cohort.samples):,} samples{patients}: {reporter(result).makeup}. The panel was "
         f"chosen from {cohort.n_genes:,} genes in {shortened(cohort.source, 80)}.",
-        *(check.text for check in finding_checks(left_out)),
+        *map(_briefly, left_out),
     )
+
+
+def _briefly(finding: Finding) -> str:
+    """A list of samples that follows the reason is of no use to a clinician."""
+    reason, listing, _ = finding.text.partition(": '")
+    brief = listing and finding.topic == "samples"
+    return sentences(f"{reason}." if brief else finding.text, finding.action)
 
 
 def _genes(result: Result, annotations: Annotations) -> Block:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from html import escape
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 import pandas as pd
@@ -16,7 +16,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, Image, KeepInFrame, Paragraph, Spacer, Table
+from reportlab.platypus import Flowable, Frame, Image, Paragraph, Spacer, Table
 
 from gnr_core.annotation import Annotations
 from gnr_core.reports.clinical import Summary, clinical_summary
@@ -28,7 +28,7 @@ from gnr_core.reports.wording import Score
 from gnr_core.result import Result
 
 _MARGIN = 44
-_WIDTH = A4[0] - 2 * _MARGIN
+_WIDTH, _HEIGHT = (side - 2 * _MARGIN for side in A4)
 _FIGURE_HEIGHT = 215
 _INK, _GREY, _RULE, _TEAL = "#1c2128", "#565d67", "#d9dce1", "#0b6e8a"
 # PDF viewers bring these fonts themselves: Hangul, and then kana and Chinese characters.
@@ -46,15 +46,21 @@ def summary_pdf(
     canvas = Canvas(file, A4, invariant=True)
     canvas.setTitle(summary.question)
     canvas.setAuthor("GNR Panels")
-    height = A4[1] - 2 * _MARGIN
-    # Shrinking keeps it to one page however many classes there are.
-    content = KeepInFrame(_WIDTH, height, list(_story(summary, result)), mode="shrink")
-    Frame(_MARGIN, _MARGIN, _WIDTH, height, 0, 0, 0, 0).addFromList([content], canvas)
+    pictures = [_picture(block) for block in summary.blocks]
+    # Shrinking keeps it to one page. Tables keep their first width, so each try has a new story.
+    for scale in (0.97**step for step in count()):
+        story = list(_story(summary, result, pictures))
+        width, height = _WIDTH / scale, _HEIGHT / scale
+        if sum(each.wrap(width, height)[1] + each.getSpaceAfter() for each in story) <= height:
+            break
+    canvas.translate(_MARGIN, _MARGIN)
+    canvas.scale(scale, scale)
+    Frame(0, 0, width, height, 0, 0, 0, 0).addFromList(story, canvas)
     canvas.save()
     return file.getvalue()
 
 
-def _story(summary: Summary, result: Result) -> Iterator[Flowable]:
+def _story(summary: Summary, result: Result, pictures: list[bytes]) -> Iterator[Flowable]:
     yield _text(summary.question, 19, bold=True, after=5)
     yield _text(summary.cohort, 10, _GREY, after=8)
     ink, paper = PRINTED[summary.look.colour]
@@ -65,8 +71,8 @@ def _story(summary: Summary, result: Result) -> Iterator[Flowable]:
     ]
     box = [_text(summary.look.title, 12, ink, bold=True), _text(summary.verdict, 10.5, ink)]
     yield Table([[box]], ["100%"], style=style, hAlign="LEFT")
-    for block in summary.blocks:
-        yield from _block(block)
+    for block, picture in zip(summary.blocks, pictures, strict=True):
+        yield from _block(block, picture)
     yield Spacer(0, 12)
     yield _text(summary.disclaimer, 10, bold=True, after=2)
     version = result.versions["gnr-panels"]
@@ -75,7 +81,15 @@ def _story(summary: Summary, result: Result) -> Iterator[Flowable]:
     )
 
 
-def _block(block: Block) -> Iterator[Flowable]:
+def _picture(block: Block) -> bytes:
+    if block.figure is None:
+        return b""
+    from gnr_core.reports.static_figures import still_images  # matplotlib is slow to load.
+
+    return still_images(block.figure, ("png",))["png"]
+
+
+def _block(block: Block, picture: bytes) -> Iterator[Flowable]:
     yield Spacer(0, 14)
     yield _text(block.title, 13, _TEAL, bold=True, after=3)
     if block.text:
@@ -86,11 +100,9 @@ def _block(block: Block) -> Iterator[Flowable]:
         yield Table([[_score(score) for score in block.scores]], widths, style=style, hAlign="LEFT")
     if block.table is not None:
         yield _table(block.table)
-    if block.figure is not None:
-        from gnr_core.reports.static_figures import still_images  # matplotlib is slow to load.
-
+    if picture:
         yield Spacer(0, 6)
-        png = io.BytesIO(still_images(block.figure, ("png",))["png"])
+        png = io.BytesIO(picture)
         yield Image(png, _WIDTH, _FIGURE_HEIGHT, kind="proportional")
     if block.note:
         yield Spacer(0, 3)

@@ -79,7 +79,9 @@ def capital(text: str) -> str:
 
 
 def covariate_names(result: Result) -> str:
-    return in_words([shortened(each.name, 40) for each in result.model.covariates])
+    return in_words(
+        [shortened(each.name.replace("_", " "), 40) for each in result.model.covariates]
+    )
 
 
 def widened(aside: str = "") -> str:

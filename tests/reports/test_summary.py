@@ -8,6 +8,7 @@ from gnr_core import InputError, build_report
 from gnr_core.reports.clinical import clinical_summary
 from gnr_core.reports.scenario import Scenario, predictive_values
 from gnr_core.reports.wording import RESEARCH_ONLY, percent
+from gnr_core.study.findings import Finding
 from tests.reports.cases import CLASSES, GENES, KINDS, annotations_of, result_of, with_class_rates
 
 
@@ -88,3 +89,10 @@ def test_names_stay_text_in_the_pdf():
 
 def test_the_condition_may_be_spelt_otherwise():
     assert Scenario(0.1, " b").settled(result_of("full")) == (0.1, "B")
+
+
+def test_samples_that_were_set_aside_are_counted_and_not_listed():
+    text, action = "Normal tissue: 'N1', 'N2'.", "2 samples left out."
+    normals = Finding(topic="samples", text=text, action=action, notable=True)
+    cohort = summary_of(replace(result_of("full"), findings=(normals,))).cohort
+    assert cohort.endswith("Normal tissue. 2 samples left out.")
