@@ -30,7 +30,7 @@ def print_table(comparisons: dict[str, Comparison]) -> None:
     for method in columns[0]:
         print_row(method, *(column[method] for column in columns))
     intervals = [
-        "{:.1%} to {:.1%}".format(*held_out.interval)
+        "{:.1%} to {:.1%}".format(*held_out.metric.interval)
         for comparison in comparisons.values()
         if (held_out := comparison.methods[0].held_out)
     ]

@@ -35,7 +35,7 @@ with method:
 with panel:
     form.draw_basics()
     form.draw_method()
-with st.container(border=True):
+with st.container():
     study = choose_design(visitor, data)
 with st.expander("Genes of your own"):
     study |= choose_genes(visitor)
