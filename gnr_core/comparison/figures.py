@@ -36,8 +36,8 @@ def box_figure(comparison: Comparison, name: str) -> go.Figure:
     if name == "search_score" and len({score_scale(entry.settings) for entry in entries}) > 1:
         names = [f"{entry.name} ({score_scale(entry.settings).lower()})" for entry in entries]
     axis: dict[str, object] = {"rangemode": "tozero"}
-    if name == "held_out" and comparison.metric and not comparison.metric.percent:
-        axis = {"tickformat": ".2f"}
+    if name != "size" and not comparison.in_percent:
+        axis = {"tickformat": ".3~f"}
     elif name != "size":
         axis = {"tickformat": ".1%", "autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
     return styled(

@@ -88,6 +88,11 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     tests: tuple[RankSum, ...]
 
     @property
+    def in_percent(self) -> bool:
+        """Whether scores are shares of samples, which a C-index and R² are not."""
+        return self.outcome.kind == "classes"
+
+    @property
     def metric(self) -> Metric | None:
         """The reference's. Every method's has the same name and scale."""
         held_out = self.methods[0].held_out

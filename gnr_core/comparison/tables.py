@@ -108,6 +108,8 @@ TABLES: dict[str, Callable[[Comparison], pd.DataFrame]] = {
 
 
 def readable_summary(comparison: Comparison) -> pd.DataFrame:
+    scale = ".1%" if comparison.in_percent else ".3f"
+
     def cell(value: float, text: str) -> str:
         return "" if np.isnan(value) else text
 
@@ -123,7 +125,7 @@ def readable_summary(comparison: Comparison) -> pd.DataFrame:
             "Method": row.method,
             f"{title_of('held_out', comparison)} (95%)": estimate(entry),
             "Search score": cell(
-                row.search_score, f"{row.search_score:.1%} ({row.search_score_on.lower()})"
+                row.search_score, f"{row.search_score:{scale}} ({row.search_score_on.lower()})"
             ),
             "Genes": f"{round(row.size, 1):,g}",
             "Evaluations": cell(row.evaluations, f"{row.evaluations:,.0f}"),

@@ -71,7 +71,9 @@ def test_compare_goes_by_the_outcomes_metric(call, tmp_path, named, metric):
     methods = ["--filters-alone=all", "--filter-sizes=5", "--classifiers=all"]
     code, text = call("compare", *FILES, *named, *terms, *methods)
     assert code == 0 and f"Held-out {metric} (95%)" in text and "Score test alone" in text
-    assert "balanced accuracy" not in text and "as published" not in text
+    assert (
+        "% (training" not in text and "balanced accuracy" not in text and "as published" not in text
+    )
     saved = json.loads((tmp_path / "comparison.json").read_bytes())
     assert [each["held_out"]["metric"]["name"] for each in saved["methods"]] == [metric] * 3
 
