@@ -177,7 +177,7 @@ def test_inspect_and_run_show_the_same_study_check(call):
         replace(data, sheet={"plate": tuple(f"P{'AB'.index(c)}" for c in data.labels)}), "p.csv"
     )
     findings = json.loads(call("inspect", "p.csv", "--json")[1])["findings"]
-    lines = [line for line in call("inspect", "p.csv")[1].splitlines() if line.startswith("  ")]
+    lines = call("inspect", "p.csv")[1].partition("The study check:\n")[2].splitlines()
     assert len(lines) == len(findings) and any("'plate'" in x and "(--batch)" in x for x in lines)
     _, out, _ = call("run", "p.csv", "--out", "out", "--no-permutations", *QUICK)
     assert set(lines) < set(out.splitlines())
