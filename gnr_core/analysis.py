@@ -17,6 +17,7 @@ from gnr_core.evidence.abundance_trend import check_abundance_trend
 from gnr_core.evidence.added_value import run_added_value
 from gnr_core.evidence.baselines import run_baselines
 from gnr_core.evidence.confounding import Confounder, check_confounder
+from gnr_core.evidence.cutoffs import on_targets
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
 from gnr_core.evidence.held_out import Validation
@@ -29,7 +30,8 @@ from gnr_core.outcomes import HeldOut, Survival
 from gnr_core.prediction.profile import with_profile
 from gnr_core.result import Cohort, Result, Timing
 from gnr_core.search.candidates import allowed_genes, preprocess
-from gnr_core.search.discovery import Discovery, discover
+from gnr_core.search.cutoffs import discover_test, too_few
+from gnr_core.search.discovery import Discovery
 from gnr_core.study.batches import tabulate_batches
 from gnr_core.tasks import Runner, Tracker
 
@@ -90,7 +92,7 @@ class Analysis:
         progress.plan(self.n_searches)
         progress.enter(PANEL)
         began = runner.clock()
-        found = discover(self.training, self.settings, [self.settings.seed], runner)
+        found = discover_test(self.training, self.settings, [self.settings.seed], runner)
         searched = runner.clock()
         result = self._first_result(found, searched - began, runner.workers)
 
@@ -177,7 +179,9 @@ class Analysis:
             pending=bool(result.pending),
             stopped=result.stopped,
         )
-        fields: dict[str, Any] = {"verdict": verdict.text, "verdict_level": verdict.level}
+        more = *on_targets(result.held_out, self.settings), *too_few(self.settings, self.training)
+        text = " ".join([verdict.text, *more])
+        fields: dict[str, Any] = {"verdict": text, "verdict_level": verdict.level}
         return replace(result, model=replace(result.model, **fields), **fields)
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:

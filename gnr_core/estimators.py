@@ -25,10 +25,11 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.outcomes.censored import concordance
+from gnr_core.outcomes.cutoff import INDETERMINATE
 from gnr_core.prediction.measurements import on_training_scale
 from gnr_core.prediction.profile import with_profile
 from gnr_core.prediction.screening import Screening, screen
-from gnr_core.search.discovery import discover
+from gnr_core.search.cutoffs import discover_test, settle_targets, too_few
 from gnr_core.study import check_study
 
 _MOST_UNLIKE = 0.25  # A few in a hundred are unlike their class by chance, and so in most folds.
@@ -100,7 +101,10 @@ class PanelEstimator(BaseEstimator):  # type: ignore[misc]
     def _discover(self, data: Dataset, **outcome: str) -> Self:
         settings = self._settings(data.n_genes, outcome)
         study = check_study(data, settings, ask=False)
-        found = discover(study.training, settings.for_outcome(study.outcome.kind), [settings.seed])
+        settings = settle_targets(settings.for_outcome(study.outcome.kind), data, study.training)
+        for sentence in too_few(settings, study.training):
+            warnings.warn(sentence, stacklevel=3)
+        found = discover_test(study.training, settings, [settings.seed])
         self.model_, self.findings_ = with_profile(found.model, study), study.findings
         self.genes_ = list(found.model.genes)
         self.columns_ = np.array(found.model.columns)
@@ -187,9 +191,19 @@ class PanelClassifier(ClassifierMixin, PanelEstimator):  # type: ignore[misc]
         return np.where(found.called[:, None], found.predictions[:, self._order], even)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Each row's class. For a row that the warning says has no call, it is a guess."""
+        """Each row's class, by the cut-off if `options` name a target; in a grey zone,
+        "indeterminate". For a row that the warning says has no call, it is a guess."""
         probabilities = self._screen(X).predictions
-        return np.asarray(self.classes_[self._order.argsort()][self.model_.decide(probabilities)])
+        names = self.classes_[self._order.argsort()]
+        if len(self.model_.call_names) > len(names):
+            names = np.array([*names, INDETERMINATE], object)
+        return np.asarray(names[self.model_.decide(probabilities)])
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of rows that get their own class, which an indeterminate one does not."""
+        check_consistent_length(calls := self.predict(X), y, sample_weight)
+        weights = None if sample_weight is None else np.asarray(sample_weight, float)
+        return float(np.average(calls == column_or_1d(y), weights=weights))
 
 
 class PanelRegressor(RegressorMixin, PanelEstimator):  # type: ignore[misc]

@@ -5,6 +5,7 @@ import streamlit as st
 from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.headline import headline, search_score
 from gnr_ui.server.session import current_visitor
+from gnr_ui.views.cutoffs import offer_cutoff, show_locked_cutoff
 from gnr_ui.views.results import (
     offer_covariates,
     offer_resume,
@@ -27,6 +28,7 @@ result = need_result(job)
 show_subject(result)
 show_verdict(result)
 offer_resume(result)
+show_locked_cutoff(result)
 show_scores([headline(result), search_score(result)], widths=(3, 2))
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Panel:** {gene_list(result.panel)}", width="stretch")
@@ -35,6 +37,7 @@ offer_covariates(visitor, job, result)
 
 show_study_check(result)
 show_evidence(result, list(evidence_topics(result)))
+offer_cutoff(job, result)
 show_sizes(result)
 
 if result.notes:

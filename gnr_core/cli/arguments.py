@@ -14,6 +14,7 @@ from gnr_core.config.catalogue import (
     PRESETS,
     RANGES,
     STUDY_SWITCHES,
+    TARGETS,
     OutcomeKind,
 )
 from gnr_core.config.lineup import FILTER_SIZES, LISTS, STUDY_SETTINGS, Lineup, offered
@@ -51,6 +52,8 @@ _SETTING_HELP = {
     "covariates": "what is known already, which the genes must add to",
     "classes": "the classes to compare (default all)",
     "positive": "the class that a positive test means",
+    "sensitivity": "set the cut-off for this sensitivity, such as 0.95 or 95%%",
+    "specificity": "or for this specificity; with both, calls in between are indeterminate",
     "keep": "samples or columns to keep, which the study check sets aside",
 }
 _COMMON_SETTINGS = ("runs", "seed", "validate", "permutations", "baselines", "size_curve")
@@ -193,7 +196,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     for name, purpose in purposes.items():
         lists.add_argument(f"--{name}", type=_genes, metavar="GENES", help=purpose)
     _add_setting(lists, "independent")
-    _add_study(parser, (*STUDY_SETTINGS, "positive"))
+    _add_study(parser, (*STUDY_SETTINGS, "positive", *TARGETS))
     advanced = parser.add_argument_group("method", "Each of these changes one value of the preset.")
     for name in (*CHOICES, *_SWITCHES, *RANGES):
         if name not in ("size", *STUDY_SETTINGS, *STUDY_SWITCHES):
@@ -212,6 +215,8 @@ def _add_setting(group: "argparse._ActionsContainer", name: str) -> None:
     }
     if name in CHOICES:
         details = {"choices": list(CHOICES[name]), "type": str.lower}
+    elif name in TARGETS:
+        details = {"type": _share, "metavar": "P"}
     elif name in RANGES:
         number = type(RANGES[name][0])
         details = {"type": number, "metavar": "N" if number is int else "X"}

@@ -305,6 +305,8 @@ RANGES: dict[str, tuple[float, float]] = {
     "moves": (1, 10**7),
     "folds": (2, 20),
     "repeats": (1, 100),
+    "sensitivity": (0.5, 0.999),
+    "specificity": (0.5, 0.999),
     "horizon": (1e-6, 1e9),
     "seed": (0, 2**32 - 1),
 }
@@ -313,8 +315,12 @@ DEFAULT_SIZE = 5
 LARGEST_OWN_SIZE = 25
 SIZE_LADDER = (1, 2, 3, 5, 7, 10, 15, 20)  # Tried when the size is left to validation.
 INNER_FOLDS = 5
+TARGETS = ("sensitivity", "specificity")  # What a cut-off can be set for.
 # Asked for beside the columns and lists that they concern, not among the method's settings.
-STUDY_SWITCHES = ("split", "independent", "horizon", "levelling", "replicates", "clean_cells")
+STUDY_SWITCHES = (
+    *("split", "independent", "horizon", "levelling", "replicates", "clean_cells"),
+    *TARGETS,
+)
 # What makes a method. Sizes, seeds, runs, the study's design and the evidence asked for do not.
 METHOD_SETTINGS = {
     *METHODS,

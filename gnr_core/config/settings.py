@@ -24,6 +24,7 @@ from gnr_core.config.catalogue import (
     REGRESSION,
     RIVALS,
     SIZE_LADDER,
+    TARGETS,
     OutcomeKind,
 )
 from gnr_core.config.checks import check_fields, check_name, checked, field_types
@@ -93,6 +94,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         The sheet's columns that the panel must add to.
     classes, positive
         The classes to compare, by default all, and of two, the one that a positive test means.
+    sensitivity, specificity
+        Targets for the cut-off between two classes, such as 0.95. Both give a grey zone.
     require, exclude, restrict
         Genes that every panel must hold, may not hold, and must be drawn from.
     gene_list
@@ -157,6 +160,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     covariates: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     positive: str | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
     require: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     restrict: tuple[str, ...] = ()
@@ -236,9 +241,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return f"Custom: {' + '.join(titles)}"
 
     @property
+    def targets(self) -> dict[str, float]:
+        return {name: target for name in TARGETS if (target := getattr(self, name))}
+
+    @property
     def n_searches(self) -> int:
         """Searches in one discovery."""
-        return max(len(self.sizes), 1) * (self.runs + INNER_FOLDS * self.validates_size)
+        searches = max(len(self.sizes), 1) * (self.runs + INNER_FOLDS * self.validates_size)
+        return searches + INNER_FOLDS * bool(self.targets)
 
     @property
     def validates_size(self) -> bool:

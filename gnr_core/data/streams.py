@@ -14,3 +14,4 @@ class Stream(IntEnum):
     SHUFFLES = 6
     PREVALIDATION = 7
     GENES_ALONE = 8
+    CUTOFF = 12

@@ -8,6 +8,7 @@ from gnr_core.data.gene_names import find_genes, match_genes
 from gnr_core.evidence.held_out import Validation
 from gnr_core.phrases import first_few
 from gnr_core.search.candidates import check_discovery
+from gnr_core.search.cutoffs import settle_targets, too_few
 from gnr_core.study import Study, check_study
 from gnr_core.study.positive_class import positive_class
 
@@ -28,6 +29,7 @@ def design_study(data: Dataset, settings: Settings, *, ask: bool = True) -> Desi
     study, notes = check_study(data, settings, ask=ask), []
     training = study.training
     settings, classes = settings.for_outcome(training.outcome.kind), training.outcome.names
+    named, settings = settings.positive, settle_targets(settings, data, training)
     of_classes = training.outcome.kind == "classes"
     if others := of_classes and sum(label not in classes for label in data.labels):
         notes.append(f"Samples left out for want of a compared class: {others}.")
@@ -48,6 +50,7 @@ def design_study(data: Dataset, settings: Settings, *, ask: bool = True) -> Desi
             listed = first_few(unknown, 5)
             notes.append(f"The data lacks {len(unknown)} of the genes to {purpose}: {listed}.")
     positive = positive_class(data, classes, settings.positive) if of_classes else None
-    if positive and not settings.positive:
+    if positive and not named:
         notes.append(f"A positive test is taken to mean '{positive}'; you can change that.")
+    notes += too_few(settings, training)
     return Design(study, settings, validation, positive, tuple(notes))

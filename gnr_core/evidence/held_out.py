@@ -15,6 +15,7 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.folds import assign_folds
 from gnr_core.data.streams import Stream
 from gnr_core.errors import InputError
+from gnr_core.models.model import decide
 from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.fitting import mean_score
 from gnr_core.outcomes.intervals import Interval, around, standard_error
@@ -22,7 +23,8 @@ from gnr_core.outcomes.metric import Metric
 from gnr_core.outcomes.performance import Fold
 from gnr_core.outcomes.training import Training
 from gnr_core.search.candidates import preprocess
-from gnr_core.search.discovery import discover, size_calls
+from gnr_core.search.cutoffs import discover_test
+from gnr_core.search.discovery import size_calls
 from gnr_core.study.batches import Batches
 from gnr_core.tasks import Inline, Runner, Stopped, Task, Watcher
 
@@ -62,7 +64,7 @@ class Validation:
             raise InputError("Leaving one batch out needs a batch column. Name it.", "batch")
         for split in self.splits:
             rest = training.take(split.learn)
-            if lack := rest.outcome.shortfall(rest.patients, validated=False):
+            if lack := rest.outcome.shortfall(rest.patients, validated=bool(self.settings.targets)):
                 part = f"batch '{self._batches.names[split.fold]}'" if self._batches else split.name
                 raise InputError(
                     f"In {training.source}, with {part} held out, {lack.problem} Or split in "
@@ -145,7 +147,7 @@ class Validation:
 
     def _fold(self, split: Split, watcher: Watcher) -> Fold:
         training, seed = self.training.take(split.learn), self.seed(Stream.FOLD_SEARCHES, split)
-        found = discover(training, self.fold_settings, seed, Inline(watcher), split.name)
+        found = discover_test(training, self.fold_settings, seed, Inline(watcher), split.name)
         unseen = self.training.take(split.test)
         predictions = plain(found.model.predictions(unseen.read(), unseen.known))
         of_classes = unseen.outcome.kind == "classes"
@@ -157,6 +159,7 @@ class Validation:
             panel=found.best.panel,
             search_score=found.best.search_score,
             by_size=size_calls(found.models, unseen, split.test),
+            cutoff=found.model.cutoff,
         )
 
     def by_repeat(self, parts: Sequence[ArrayLike]) -> Answers:
@@ -185,8 +188,10 @@ class Validation:
         predictions = self.by_repeat([fold.predictions for fold in folds])
         answers = self.by_repeat([fold.answers for fold in folds])
         outcome, patients = self.training.outcome, self.training.patients
+        calls = self.by_repeat([decide(outcome.kind, f.predictions, f.cutoff) for f in folds])
         return msgspec.structs.replace(
-            outcome.performance(predictions, answers, patients, SPREAD),
+            outcome.performance(predictions, calls, patients, SPREAD),
+            metric=self.metric(answers),
             n_folds=self.n_folds,
             n_repeats=len(answers),
             runs_per_fold=self.fold_settings.runs,

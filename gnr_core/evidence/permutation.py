@@ -88,7 +88,12 @@ def _once(validation: Validation, index: int) -> Validation:
     """The procedure behind one statistic: 0 has the real classes, the others shuffled ones."""
     rng = np.random.default_rng([validation.settings.seed, Stream.SHUFFLES, index])
     settings = msgspec.structs.replace(
-        validation.settings, runs=1, repeats=1, seed=int(rng.integers(2**32))
+        validation.settings,
+        runs=1,
+        repeats=1,
+        seed=int(rng.integers(2**32)),
+        sensitivity=None,
+        specificity=None,
     )
     training, real = validation.training, replace(validation, settings=settings)
     by_batch = settings.split == "batches"

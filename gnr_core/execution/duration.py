@@ -68,9 +68,10 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     searching, fitting = _search(whole, settings)
     splits, folds = (len(validation.splits), validation.n_folds) if validation else (0, 0)
     nested = 1 + INNER_FOLDS * settings.validates_size
+    for_cutoff = INNER_FOLDS * bool(settings.targets)
     discoveries: dict[str, float] = {
-        PANEL: nested,
-        HELD_OUT: splits * nested,
+        PANEL: nested + for_cutoff,
+        HELD_OUT: splits * (nested + for_cutoff),
         ADDED_VALUE: splits * nested,
         BASELINES: splits,
         SIZES: splits,

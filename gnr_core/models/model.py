@@ -11,6 +11,7 @@ from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.classifiers import Classifier, LinearSvm, Neighbours
 from gnr_core.models.profile import Profile
 from gnr_core.models.regression import Regression
+from gnr_core.outcomes.cutoff import INDETERMINATE, Cutoff
 from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.record import CLASSES, OutcomeRecord
 from gnr_core.phrases import listed
@@ -27,6 +28,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         For survival, the risk groups from the lowest up; none for a measurement.
     genes, columns
         The panel's names, and its positions in the matrix that it was found in.
+    cutoff
+        Where a target was named. Without one, the call is the likeliest class.
     cleaning, profile
         Only an analysis's final model has these; the folds get values that are clean already.
     verdict_level, verdict
@@ -42,6 +45,7 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     classifier: Classifier | Regression
     outcome: OutcomeRecord = CLASSES
     covariates: tuple[Covariate, ...] = ()
+    cutoff: Cutoff | None = None
     cleaning: Cleaning | None = None
     profile: Profile | None = None
     verdict_level: Level | None = None
@@ -55,6 +59,11 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     def measured_genes(self) -> tuple[str, ...]:
         """The genes that every new sample must have."""
         return self.genes + self.reference_genes
+
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        """What a sample can be called, in the order of the codes that `decide` gives."""
+        return self.classes + (INDETERMINATE,) * bool(self.cutoff and self.cutoff.has_grey_zone)
 
     @property
     def weighs_classes_equally(self) -> bool:
@@ -85,15 +94,17 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         return self.from_scores(self.scaling.apply(self.transformed(values)), known)
 
     def decide(self, predictions: Floats) -> Answers:
-        return decide(self.outcome.kind, predictions)
+        return decide(self.outcome.kind, predictions, self.cutoff)
 
     def calls(self, values: Floats, known: Floats | None = None) -> Answers:
         """Each sample's class, risk or value, from raw values with the training columns."""
         return self.decide(self.predictions(values, known))
 
 
-def decide(kind: OutcomeKind, predictions: Floats) -> Answers:
+def decide(kind: OutcomeKind, predictions: Floats, cutoff: Cutoff | None = None) -> Answers:
     """The decision rule: each sample's class, from the model's own probabilities; or its number."""
+    if cutoff:
+        return cutoff.calls(predictions)
     return np.asarray(predictions.argmax(axis=-1) if kind == "classes" else predictions[..., 0])
 
 

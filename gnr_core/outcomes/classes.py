@@ -11,6 +11,7 @@ import numpy as np
 from gnr_core.arrays import Answers, Bools, Floats, Ints
 from gnr_core.config.catalogue import OutcomeKind
 from gnr_core.data.folds import patients_per_class
+from gnr_core.outcomes.cutoff import GREY, INDETERMINATE
 from gnr_core.outcomes.fitting import count_patients, mean_score, newton, pair_order
 from gnr_core.outcomes.intervals import (
     INDEPENDENT,
@@ -32,7 +33,10 @@ _CALIBRATION_BINS = 5
 
 
 class ClassResult(msgspec.Struct, frozen=True, kw_only=True):
-    """One class against all others. `roc` is the sensitivity at false positive rates 0, 0.01..."""
+    """One class against all others. `roc` is the sensitivity at false positive rates 0, 0.01...
+
+    The share of the class that is `indeterminate` counts against neither rate.
+    """
 
     name: str
     n_samples: int
@@ -42,6 +46,7 @@ class ClassResult(msgspec.Struct, frozen=True, kw_only=True):
     specificity_interval: Interval
     auc: float
     roc: tuple[float, ...]
+    indeterminate: float = 0.0
 
 
 class CalibrationBin(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,6 +61,11 @@ class ClassPerformance(Performance, frozen=True, kw_only=True, tag="classes"):
     """
     Attributes
     ----------
+    metric
+        In a cross-validation, always of calling the likeliest class: it judges the panel, whatever
+        cut-off was asked for. All other figures are of the calls that are made.
+    balanced_accuracy
+        An indeterminate call counts as a guess.
     interval
         95%, as wide as the number of patients demands, however often each was called.
     auc
@@ -63,7 +73,7 @@ class ClassPerformance(Performance, frozen=True, kw_only=True, tag="classes"):
     calibration, brier
         With every class weighing the same, as the probabilities assume.
     confusion
-        True class by called class, in samples, averaged over the repeats.
+        True class by `call_names`, in samples, averaged over the repeats.
     """
 
     balanced_accuracy: float
@@ -75,6 +85,16 @@ class ClassPerformance(Performance, frozen=True, kw_only=True, tag="classes"):
     classes: tuple[ClassResult, ...]
     confusion: tuple[tuple[float, ...], ...]
     calibration: tuple[CalibrationBin, ...]
+
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        return (*(each.name for each in self.classes), INDETERMINATE)[: len(self.confusion[0])]
+
+    @property
+    def indeterminate(self) -> float:
+        """The share of all samples."""
+        counts = np.array(self.confusion)
+        return float(counts[:, len(counts) :].sum() / counts.sum())
 
     @property
     def blind_spots(self) -> str:
@@ -171,7 +191,8 @@ class Classes:
         return Softmax()
 
     def score(self, answers: Answers) -> tuple[float, Floats]:
-        right, weights = answers == self.strata, self._weights
+        guessed = (answers == GREY) / 2 if len(self.names) == 2 else 0
+        right, weights = (answers == self.strata) + guessed, self._weights
         rates = np.bincount(self.strata, right) / np.maximum(np.bincount(self.strata), 1)
         return float(np.mean(rates[np.unique(self.strata)])), weights * (right - rates[self.strata])
 
@@ -192,12 +213,12 @@ class Classes:
     ) -> ClassPerformance:
         """From probabilities, repeats by samples by classes. Every class must occur."""
         y, names = self.strata, self.names
-        confusion = np.zeros((len(names), len(names)))
+        confusion = np.zeros((len(names), max(len(names), int(calls.max()) + 1)))
         np.add.at(confusion, (np.broadcast_to(y, calls.shape), calls.astype(int)), 1)
         classes = []
         for code, name in enumerate(names):
             own = y == code
-            sensitivity = float(np.mean(calls[:, own] == code))
+            sensitivity = float(np.mean(np.isin(calls[:, own], (code, len(names)))))
             specificity = float(np.mean(calls[:, ~own] != code))
             curves = [_roc(repeat[:, code], own) for repeat in probabilities]
             classes.append(
@@ -214,6 +235,7 @@ class Classes:
                     ),
                     auc=float(np.mean([area for area, _ in curves])),
                     roc=tuple(np.mean([curve for _, curve in curves], axis=0).round(4).tolist()),
+                    indeterminate=float(np.mean(calls[:, own] == len(names))),
                 )
             )
         auc = float(np.mean([each.auc for each in classes]))

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from gnr_core.arrays import Answers, Floats, Matrix
+from gnr_core.outcomes.cutoff import Cutoff
 from gnr_core.outcomes.intervals import Interval
 from gnr_core.outcomes.metric import BALANCED_ACCURACY, Metric
 
@@ -33,6 +34,7 @@ class Fold(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     panel: tuple[str, ...]
     search_score: float
     by_size: SizeCalls
+    cutoff: Cutoff | None = None
 
     @property
     def predictions(self) -> Floats:
@@ -40,6 +42,7 @@ class Fold(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def answers(self) -> Answers:
+        """Without any cut-off, as methods and sizes are compared."""
         return np.array(self.by_size.calls[len(self.panel)])
 
 

@@ -14,6 +14,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.outcomes.continuous import ContinuousPerformance
+from gnr_core.outcomes.cutoff import INDETERMINATE, aim
 from gnr_core.outcomes.record import OutcomeRecord
 from gnr_core.outcomes.survival import EVENT_FREE, GROUP, RISK, SurvivalPerformance, span
 from gnr_core.phrases import counted, listed
@@ -94,7 +95,8 @@ class Prediction:
     @property
     def counts(self) -> dict[str, int]:
         """How many samples were called each class or risk group."""
-        return {name: self.calls.count(name) for name in self.classes}
+        names = self.classes + (INDETERMINATE,) * (INDETERMINATE in self.calls)
+        return {name: self.calls.count(name) for name in names}
 
     def table(self) -> pd.DataFrame:
         """What CALLS.csv holds."""
@@ -201,7 +203,12 @@ def predict(
             "Numbered like a training sample or patient but with other values, and so taken to be "
             f"new: {counted(len(names), 'sample')} ({listed(names, 10)})."
         )
-    if prevalence and (
+    if cutoff := model.cutoff:
+        notes.append(
+            f"The calls follow the cut-off that was set for {aim(cutoff.targets)} for "
+            f"'{model.classes[cutoff.positive]}', so a call need not be the likelier class."
+        )
+    elif prevalence and (
         n := int(np.sum(called & (model.decide(probabilities) != model.decide(own))))
     ):
         notes.append(
@@ -233,7 +240,7 @@ def predict(
 
 
 def _names(model: PanelModel, codes: Answers) -> Sequence[str | float]:
-    return [model.classes[int(code)] for code in codes]
+    return [model.call_names[int(code)] for code in codes]
 
 
 def _risks_or_values(

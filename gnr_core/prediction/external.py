@@ -24,6 +24,7 @@ class Tally(msgspec.Struct, frozen=True, kw_only=True):
     n_samples: int
     n_right: int
     interval: Interval
+    n_indeterminate: int = 0
 
 
 class ExternalValidation(msgspec.Struct, frozen=True, kw_only=True):
@@ -32,7 +33,7 @@ class ExternalValidation(msgspec.Struct, frozen=True, kw_only=True):
     Attributes
     ----------
     balanced_accuracy, interval, classes
-        Over the classes that occur.
+        Over the classes that occur. In the first two, an indeterminate call counts as a guess.
     performance
         Specificities, AUC and the rest, if every class of the model occurs.
     """
@@ -93,6 +94,7 @@ def _tally(model: PanelModel, probabilities: Floats, y: Ints, patients: Ints) ->
             n_samples=int(own.sum()),
             n_right=int(right[own].sum()),
             interval=wilson(float(right[own].mean()), independent_cases(patients[own])),
+            n_indeterminate=int(np.sum(calls[own] == len(model.classes))),
         )
         for code, name in enumerate(model.classes)
         if (own := y == code).any()

@@ -122,6 +122,10 @@ def _outcome_faults(model: PanelModel) -> Iterator[str]:
             yield "a measurement has no classes"
     elif len(set(model.classes)) < max(n_classes, 2):
         yield "it needs two or more different classes"
+    if cutoff := model.cutoff:
+        of_two = record.kind == "classes" and n_classes == 2
+        if not (of_two and cutoff.positive in (0, 1) and cutoff.low <= cutoff.high):
+            yield "its cut-off does not fit its classes"
     if isinstance(link, Hazard):
         if len(link.cuts) != n_classes - 1 or list(link.cuts) != sorted(link.cuts):
             yield "its cut points do not fit its risk groups"

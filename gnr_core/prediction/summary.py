@@ -27,15 +27,19 @@ def summarise(validation: Validation, record: OutcomeRecord) -> Summary:
             f"{validation.error_of_guessing:.3g}"
         )
         return Summary(counted(validation.n_patients, "patient"), [error], [])
+    grey = sum(each.n_indeterminate for each in validation.classes)
     rows = [
         {
             "Class": each.name,
             "Correct": f"{each.n_right} of {each.n_samples}",
             "95% interval": "{:.1%} to {:.1%}".format(*each.interval),
         }
+        | ({"Indeterminate": str(each.n_indeterminate)} if grey else {})
         for each in validation.classes
     ]
     figures = [f"AUC {validation.performance.auc:.2f}"] if validation.performance else []
+    if grey:
+        figures.append(f"{grey} indeterminate, which the balanced accuracy counts as guesses")
     return Summary(f"{validation.n_right} of {validation.n_samples} correct", figures, rows)
 
 

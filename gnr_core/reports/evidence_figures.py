@@ -74,7 +74,8 @@ def sensitivity_figure(held_out: ClassPerformance) -> go.Figure:
         Estimate(each.name, each.sensitivity, each.sensitivity_interval, markers[each.name])
         for each in held_out.classes
     ]
-    return estimates_figure(estimates, "Called correctly", held_out.metric)
+    title = "Called correctly" + " or indeterminate" * bool(held_out.indeterminate)
+    return estimates_figure(estimates, title, held_out.metric)
 
 
 def confusion_figure(held_out: ClassPerformance) -> go.Figure:
@@ -102,7 +103,7 @@ def confusion_figure(held_out: ClassPerformance) -> go.Figure:
         go.Figure(cells),
         _height(len(names)),
         annotations=numbers,
-        xaxis=named_axis(names, title="Called", showgrid=False),
+        xaxis=named_axis(held_out.call_names, title="Called", showgrid=False),
         yaxis=named_axis(names, title="True class", showgrid=False, autorange="reversed"),
     )
 

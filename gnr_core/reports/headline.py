@@ -13,13 +13,15 @@ def headline(result: Result) -> Score:
     title = f"Held-out {kind.metric}"
     if held_out := result.held_out:
         metric, known = held_out.metric, covariate_names(result)
+        use = "It judges the panel by calling the likelier class." if result.model.cutoff else ""
         meaning = (
-            f"{caveat(result) or 'The figure to report.'} "
+            f"{caveat(result) or use or 'The figure to report.'} "
             + (f"This is the {metric.name} of the genes with {known}: " if known else "It is ")
             + f"{kind.meaning}. The whole search was redone {len(held_out.folds)} times, each time "
             "tested on samples that it had never seen. The genes differ from one time to the "
             "next, so this describes the procedure on your data, not one list of genes."
         )
+        title += ", without the cut-off" * bool(use)
         interval = f"95% interval {ends(metric, metric.interval)}"
         return Score(title, metric.text(fine=metric.percent), interval, meaning)
     if doubtful := result.not_held_out:
@@ -51,7 +53,8 @@ def search_score(result: Result) -> Score:
 def performance_lines(result: Result, held_out: HeldOut) -> Iterator[str]:
     """The headline, and then every figure that goes with it."""
     metric = held_out.metric
-    yield f"Held-out {metric.name}: {on_scale(metric)}"
+    aside = ", without the cut-off" * bool(result.model.cutoff)
+    yield f"Held-out {metric.name}{aside}: {on_scale(metric)}"
     yield from reporter(result).details(held_out)
     if added := result.added_value:
         yield f"Covariates alone: {on_scale(metric, added.covariates, added.covariates_interval)}"

@@ -7,6 +7,7 @@ from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSE
 from gnr_core.data.covariates import Covariate
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permutations
 from gnr_core.phrases import counted, in_words
+from gnr_core.reports import cutoffs
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.study_check import artefact_checks, finding_checks
 from gnr_core.reports.wording import count_matches, is_ct, sentences, tolerance
@@ -218,6 +219,8 @@ class Methods:
             )
         else:
             yield f"Its classifier is {CLASSIFIERS[settings.classifier].description}."
+        if result.model.cutoff:
+            yield cutoffs.method(result)
         if result.stopped:
             yield "The analysis was stopped before all of its planned work was done."
 

@@ -32,7 +32,8 @@ def repeat_command(
     if not reporter(result).takes_scenario:
         scenario = Scenario()
     elif (condition := scenario.settled(result)[1]) != Scenario().settled(result)[1]:
-        settings = replace(settings, positive=condition)
+        # Another positive class would give another cut-off.
+        settings = settings if settings.targets else replace(settings, positive=condition)
     changes = changed_settings(settings, result.model.outcome.kind)
     words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"])]
     words += [f"--preset={settings.preset}", f"--seed={result.seed}"]

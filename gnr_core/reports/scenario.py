@@ -40,11 +40,15 @@ class Scenario:
 
 
 def predictive_values(
-    sensitivity: float, specificity: float, prevalence: float
+    sensitivity: float, specificity: float, prevalence: float, grey: tuple[float, float] = (0, 0)
 ) -> tuple[float | None, float | None]:
-    """The chances that a positive and a negative call are right; None for a call never made."""
-    found, missed = prevalence * sensitivity, prevalence * (1 - sensitivity)
-    cleared, alarmed = (1 - prevalence) * specificity, (1 - prevalence) * (1 - specificity)
+    """The chances that a positive and a negative call are right; None for a call never made.
+
+    `grey` has the part of each rate that is indeterminate calls.
+    """
+    found, missed = prevalence * max(sensitivity - grey[0], 0), prevalence * (1 - sensitivity)
+    cleared = (1 - prevalence) * max(specificity - grey[1], 0)
+    alarmed = (1 - prevalence) * (1 - specificity)
     return (
         found / (found + alarmed) if found + alarmed else None,
         cleared / (cleared + missed) if cleared + missed else None,

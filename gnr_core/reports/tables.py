@@ -132,7 +132,7 @@ def predictions_table(result: Result, held_out: HeldOut) -> pd.DataFrame:
     return pd.DataFrame(
         {name: column[sample] for name, column in known.items()}
         | _place(held_out, index)
-        | kind.predicted(row)
+        | kind.predicted(row, fold)
         for index, fold in enumerate(held_out.folds)
         for sample, row in zip(fold.samples, fold.predictions.tolist(), strict=True)
     )

@@ -60,6 +60,15 @@ _SETUP: Words = {
     "skip_controls": ("Leave out control probes", "Such as AFFX- probes and ERCC- spike-ins."),
     "classes": ("Classes to compare", "To merge classes, rename them on the Data page."),
     "positive": ("Positive class", "What a positive test means: sensitivity is for this class."),
+    "sensitivity": (
+        "Target sensitivity",
+        "The cut-off is set so that this share of the positive class is not missed.",
+    ),
+    "specificity": (
+        "Target specificity",
+        "The cut-off is set so that this share of the others is not flagged. With both targets, "
+        "samples between the two cut-offs are indeterminate.",
+    ),
     "split": ("Validation", None),
     "require": ("Require", "Every panel holds these."),
     "exclude": ("Exclude", "No panel holds these."),

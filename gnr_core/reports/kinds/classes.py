@@ -7,9 +7,13 @@ import pandas as pd
 
 from gnr_core.annotation import Annotations
 from gnr_core.evidence.held_out import SPREAD
+from gnr_core.models.model import decide
 from gnr_core.outcomes.classes import ClassPerformance, ClassResult
+from gnr_core.outcomes.cutoff import INDETERMINATE
 from gnr_core.outcomes.intervals import area_spread
+from gnr_core.outcomes.performance import Fold
 from gnr_core.phrases import in_words
+from gnr_core.reports import cutoffs
 from gnr_core.reports import evidence_figures as figures
 from gnr_core.reports.effects import Effect, panel_values
 from gnr_core.reports.gene_figures import class_pictures
@@ -25,7 +29,6 @@ from gnr_core.reports.wording import (
     decimals,
     percent,
     sentences,
-    span,
     widened,
     with_span,
 )
@@ -68,8 +71,8 @@ class ClassReporter(Reporter[ClassPerformance]):
     @property
     def output(self) -> str:
         return (
-            "The model gives a probability for each class. The call is the most probable class; no "
-            f"threshold was tuned. {self._probabilities}"
+            "The model gives a probability for each class. "
+            f"{cutoffs.rule(self.result)} {self._probabilities}"
         )
 
     @property
@@ -97,9 +100,10 @@ class ClassReporter(Reporter[ClassPerformance]):
     def observed(self) -> dict[str, Sequence[object]]:
         return {"class": self.cohort.labels}
 
-    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+    def predicted(self, row: Sequence[float], fold: Fold) -> dict[str, object]:
         model = self.result.model
-        call: dict[str, object] = {"predicted": model.classes[int(model.decide(np.array(row)))]}
+        code = int(decide("classes", np.array(row), fold.cutoff))
+        call: dict[str, object] = {"predicted": (*model.classes, INDETERMINATE)[code]}
         return call | {f"p_{name}": p for name, p in zip(model.classes, row, strict=True)}
 
     def effects(self) -> list[Effect]:
@@ -126,7 +130,9 @@ class ClassReporter(Reporter[ClassPerformance]):
         yield _accuracy(self.result, held_out, condition)
         if self.result.verdict_level == "signal":
             rates = next(each for each in held_out.classes if each.name == condition)
-            yield _in_practice(self.result, rates, prevalence, scenario.prevalence is None)
+            yield _in_practice(
+                self.result, held_out, rates, prevalence, scenario.prevalence is None
+            )
 
     def sections(self, held_out: ClassPerformance) -> Iterator[Section]:
         result = self.result
@@ -136,11 +142,17 @@ class ClassReporter(Reporter[ClassPerformance]):
             "samples called correctly."
         )
         flawless = "Every held-out sample was called correctly."
+        if grey := held_out.indeterminate:
+            hardest = flawless = (
+                f"{percent(grey)} of held-out samples were indeterminate, which counts against "
+                "neither sensitivity nor specificity."
+            )
         yield Section(
             "rates",
             "How often is it right?",
-            "Sensitivity is the share of a class's samples that were called that class; "
-            "specificity is the share of the other samples that were not. The 95% intervals in "
+            "Sensitivity is the share of a class's samples that were called that class"
+            f"{' or indeterminate' * bool(grey)}; specificity is the share of the other samples "
+            "that were not called that class. The 95% intervals in "
             f"brackets count the {held_out.n_patients:,} patients, not the folds.",
             sentences(
                 held_out.blind_spots or (hardest if worst.sensitivity < 1 else flawless),
@@ -185,6 +197,8 @@ class ClassReporter(Reporter[ClassPerformance]):
             yield (
                 f"{each.name}: sensitivity {with_span(each.sensitivity, each.sensitivity_interval)}"
                 f", specificity {with_span(each.specificity, each.specificity_interval)}"
+                + f", indeterminate {percent(each.indeterminate)}"
+                * bool(held_out.indeterminate)
             )
 
     def tables(self, held_out: ClassPerformance) -> dict[str, pd.DataFrame]:
@@ -192,7 +206,9 @@ class ClassReporter(Reporter[ClassPerformance]):
         return {
             "held_out": records([held_out], "classes", "confusion", "calibration", "folds"),
             "classes": records(held_out.classes, "roc"),
-            "confusion": cross("true_class", names, "called_", names, held_out.confusion),
+            "confusion": cross(
+                "true_class", names, "called_", held_out.call_names, held_out.confusion
+            ),
             "calibration": records(held_out.calibration),
         }
 
@@ -247,31 +263,19 @@ def _accuracy(result: Result, held_out: ClassPerformance, condition: str) -> Blo
         text = sentences(warning, "Each class against all the others, with 95% intervals.")
         return Block(title, text, table=rates_table(held_out).drop(columns="AUC"), note=PROCEDURE)
     rates = next(each for each in held_out.classes if each.name == condition)
-    scores = tuple(
-        Score(name, percent(rate), f"95% interval {span(interval)}", f"{of} samples called {of}")
-        for name, rate, interval, of in (
-            (
-                "Sensitivity",
-                rates.sensitivity,
-                rates.sensitivity_interval,
-                shortened(condition, NAME),
-            ),
-            (
-                "Specificity",
-                rates.specificity,
-                rates.specificity_interval,
-                _rest(result, condition),
-            ),
-        )
-    )
+    scores = cutoffs.rate_scores(held_out, rates)
     return Block(title, warning, scores, note=PROCEDURE)
 
 
-def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed: bool) -> Block:
+def _in_practice(
+    result: Result, held_out: ClassPerformance, rates: ClassResult, prevalence: float, assumed: bool
+) -> Block:
     name, other = shortened(rates.name, NAME), _rest(result, rates.name)
-    values = predictive_values(rates.sensitivity, rates.specificity, prevalence)
+    others = max(each.indeterminate for each in held_out.classes if each is not rates)
+    grey = rates.indeterminate, others
+    values = predictive_values(rates.sensitivity, rates.specificity, prevalence, grey)
     lows, highs = (
-        predictive_values(*ends, prevalence)
+        predictive_values(*ends, prevalence, grey)
         for ends in zip(rates.sensitivity_interval, rates.specificity_interval, strict=True)
     )
     scores = tuple(
@@ -288,17 +292,20 @@ def _in_practice(result: Result, rates: ClassResult, prevalence: float, assumed:
     ill = round(PATIENTS * prevalence)
     well = PATIENTS - ill
     found, cleared = round(ill * rates.sensitivity), round(well * rates.specificity)
+    unsure = round(ill * grey[0]), round(well * grey[1])
     table = pd.DataFrame(
         [
-            (f"{ill:,} truly {name}", f"{found:,} found", f"{ill - found:,} missed"),
+            (f"{ill:,} truly {name}", f"{found - unsure[0]:,} found", f"{ill - found:,} missed"),
             (
                 f"{well:,} truly {other}",
                 f"{well - cleared:,} falsely flagged",
-                f"{cleared:,} cleared",
+                f"{cleared - unsure[1]:,} cleared",
             ),
         ],
         columns=["Patients", "Test positive", "Test negative"],
     )
+    if any(grey):
+        table.insert(2, "Indeterminate", [f"{count:,}" for count in unsure])
     text = f"If {100 * prevalence:.3g}% of the patients tested are of the class {name}"
     text += ", as in this cohort. In a clinic the share may be very different." if assumed else "."
     note = (

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from gnr_core.annotation import Annotations
 from gnr_core.outcomes.continuous import ContinuousPerformance
 from gnr_core.outcomes.intervals import INDEPENDENT, around
+from gnr_core.outcomes.performance import Fold
 from gnr_core.reports.effects import Effect, panel_values
 from gnr_core.reports.gene_figures import effects_section, ordered_heatmap
 from gnr_core.reports.kinds.reporter import NAME, Cite, Reporter
@@ -59,7 +60,7 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
     def observed(self) -> dict[str, Sequence[object]]:
         return {"observed": self.cohort.numbers}
 
-    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+    def predicted(self, row: Sequence[float], fold: Fold) -> dict[str, object]:
         return {"predicted": row[0]}
 
     def effects(self) -> list[Effect]:

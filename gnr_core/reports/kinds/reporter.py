@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeAlias, TypeVar
 import pandas as pd
 
 from gnr_core.annotation import Annotations
-from gnr_core.outcomes.performance import Performance
+from gnr_core.outcomes.performance import Fold, Performance
 from gnr_core.reports.effects import Effect
 from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.sections import Block, Section
@@ -82,7 +82,7 @@ class Reporter(ABC, Generic[P]):
         """Each sample's outcome, as columns of a table."""
 
     @abstractmethod
-    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+    def predicted(self, row: Sequence[float], fold: Fold) -> dict[str, object]:
         """One sample's predictions, as cells of a table."""
 
     @abstractmethod

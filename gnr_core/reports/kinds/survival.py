@@ -9,6 +9,7 @@ from gnr_core.annotation import Annotations
 from gnr_core.arrays import Floats
 from gnr_core.outcomes.censored import cox
 from gnr_core.outcomes.intervals import INDEPENDENT, Interval, around
+from gnr_core.outcomes.performance import Fold
 from gnr_core.outcomes.survival import RiskGroup, SurvivalPerformance, span
 from gnr_core.phrases import counted
 from gnr_core.reports import survival_figures as figures
@@ -83,7 +84,7 @@ class SurvivalReporter(Reporter[SurvivalPerformance]):
     def observed(self) -> dict[str, Sequence[object]]:
         return {"time": self.cohort.numbers, "event": list(map(int, self.cohort.events))}
 
-    def predicted(self, row: Sequence[float]) -> dict[str, object]:
+    def predicted(self, row: Sequence[float], fold: Fold) -> dict[str, object]:
         risk, group, event_free = row
         name = self.result.model.classes[int(group)]
         return {"risk": risk, "risk_group": name, "event_free_at_horizon": event_free}

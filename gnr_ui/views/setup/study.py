@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnr_core.config.catalogue import CHOICES
+from gnr_core.config.catalogue import CHOICES, RANGES, TARGETS
 from gnr_core.config.settings import split_genes
 from gnr_core.data.dataset import Dataset
 from gnr_core.study.positive_class import positive_class
@@ -31,11 +31,22 @@ def choose_design(visitor: Visitor, data: Dataset) -> dict[str, Any]:
             values["positive"] = _ask(
                 visitor, st.selectbox, "positive", usual, options=sorted(chosen), width=320
             )
+            values |= {rate: _target(visitor, rate) for rate in TARGETS}
         if (checked := visitor.check(data).study) and checked.batches:
             splits = {"options": list(CHOICES["split"]), "format_func": CHOICES["split"].get}
             values["split"] = _ask(visitor, st.selectbox, "split", "patients", width=320, **splits)
     st.caption("The outcome, covariates, patients and batches are those of the Data page.")
     return values
+
+
+def _target(visitor: Visitor, rate: str) -> float | None:
+    (label, hint), (low, high) = words_for(rate), (100 * end for end in RANGES[rate])
+    limits = {"min_value": low, "max_value": high, "step": 1.0, "format": "%g", "width": 200}
+    key = visitor.study.key(rate)
+    percent = remembered(
+        st.number_input, f"{label} (%)", key, None, help=hint, placeholder="None", **limits
+    )
+    return round(percent / 100, 6) if percent else None
 
 
 def choose_genes(visitor: Visitor) -> dict[str, Any]:
