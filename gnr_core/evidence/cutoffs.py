@@ -28,7 +28,7 @@ def on_targets(held_out: HeldOut | None, settings: Settings) -> Iterator[str]:
     grey = held_out.indeterminate if isinstance(held_out, ClassPerformance) else 0
     aside = f", with {grey:.0%} of samples indeterminate, which count against neither" * bool(grey)
     yield (
-        f"That judges the panel apart from its cut-off. Set for {aim(settings.targets)}, the "
+        f"Those figures leave the cut-off aside. Set for {aim(settings.targets)}, the "
         f"test had {figures} on held-out samples{aside}."
     )
     for name, target in settings.targets.items():

@@ -32,8 +32,9 @@ def rule(result: Result) -> str:
     positive, negative = names[cutoff.positive], names[1 - cutoff.positive]
     low, high = (_probability(each) for each in (cutoff.low, cutoff.high))
     between = f", {negative} where it is below {low}, and otherwise indeterminate"
+    passes = "reaches" if [*cutoff.targets] == ["sensitivity"] else "is above"
     return (
-        f"The call is {positive} where the model's own probability of that is above {high}"
+        f"The final model calls {positive} where its own probability of that {passes} {high}"
         f"{between * cutoff.has_grey_zone}."
     )
 

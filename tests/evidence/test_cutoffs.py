@@ -10,6 +10,8 @@ from benchmarks.coverage import SCENARIOS
 from benchmarks.cutoffs import trial
 from gnr_core import InputError, PanelClassifier, analyse, load_model, predict, save_model
 from gnr_core.analysis import Analysis
+from gnr_core.config.catalogue import PRESETS
+from gnr_core.config.settings import Settings
 from gnr_core.outcomes.cutoff import GREY, Cutoff, place_cutoff
 from gnr_core.search import cutoffs
 from gnr_core.tasks import Inline
@@ -129,6 +131,13 @@ def test_every_classifier_follows_the_positive_class_and_the_rate(changes):
         models = [run(data, **asked | changes).model for data in cohorts]
         calls = np.array([model.calls(fresh.values[y == promised]) for model in models])
         assert 0.9 < np.mean(calls == promised) < 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_locks_a_cutoff(preset):
+    small = {"runs": 1, "population": 10, "generations": 2, "moves": 20, "validate": False}
+    result = analyse(planted(30, 20), Settings.from_preset(preset, **small, **BOTH), jobs=1)
+    assert result.model.cutoff.targets == BOTH
 
 
 def test_covariates_add_as_much_with_a_target():
