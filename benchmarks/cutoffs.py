@@ -51,7 +51,7 @@ def trial(scenario: Scenario, n_samples: int, n_genes: int, seed: int, **changes
         source="simulated",
     )
     data = replace(data, sheet={"age": tuple(map(str, ages[:, 0]))})
-    settings = Settings.from_preset(**QUICK | {"sensitivity": TARGET, "seed": seed} | changes)
+    settings = Settings.from_preset(sensitivity=TARGET, seed=seed, **QUICK | changes)
     result = analyse(data, settings, jobs=1)
     model, reported = result.model, cast(ClassPerformance, result.held_out).classes[1]
     known = (ages, fresh_ages) if settings.covariates else (None, None)
