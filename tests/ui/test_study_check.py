@@ -89,7 +89,7 @@ def test_ct_is_asked_about_and_then_drawn_as_expression():
 
 @pytest.mark.parametrize(("answer", "keep"), [("Yes", ("HER2",)), ("No", ())])
 def test_a_column_that_may_be_no_gene_is_asked_about(started, answer, keep):
-    symbols = [f"KRT{n}" for n in range(1, 11)] + [f"WNT{n}" for n in (1, 2, 3, 4, 6, 11, 16)]
+    symbols = [f"MCM{n}" for n in range(2, 11)] + [f"WNT{n}" for n in (1, 2, 3, 4, 6, 11, 16)]
     symbols += [f"{family}{n}" for family in ("CDK", "SOX") for n in range(1, 11)]
     tab = showing(replace(planted(40, len(symbols) + 1), genes=("HER2", *symbols)))
     assert "'HER2'" in tab.texts("warning")[0]
