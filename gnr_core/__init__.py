@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gnr_core.execution.api import analyse, compare
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
     from gnr_core.reading import read_dataset
+    from gnr_core.reading.studies import join_studies
     from gnr_core.reports.downloads import build_report
     from gnr_core.result import Result
     from gnr_core.storage.folder import load_result
@@ -34,6 +35,7 @@ __all__ = [
     "annotate",
     "build_report",
     "compare",
+    "join_studies",
     "load_model",
     "load_result",
     "predict",
@@ -61,6 +63,7 @@ _HOMES = {
     "load_result": "storage.folder",
     "load_model": "prediction",
     "predict": "prediction",
+    "join_studies": "reading.studies",
     "read_dataset": "reading",
     "read_samples": "prediction",
     "save_model": "prediction",

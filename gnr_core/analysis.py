@@ -152,7 +152,7 @@ class Analysis:
             yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
 
     def _abundance_trend(self, validation: Validation, estimate: HeldOut) -> list[Confounder]:
-        if self.settings.trusts_level:
+        if self.settings.trusts_level or self.study.scales:
             return []
         data = preprocess(validation.training, validation.settings)
         return [each] if (each := check_abundance_trend(data, estimate.folds)) else []
@@ -176,6 +176,7 @@ class Analysis:
             added=result.added_value,
             doubt=self.doubt,
             by_batch=self.settings.split == "batches",
+            by_study=bool(self.study.scales),
             pending=bool(result.pending),
             stopped=result.stopped,
         )

@@ -33,7 +33,16 @@ from gnr_core.search.cutoffs import discover_test, settle_targets, too_few
 from gnr_core.study import check_study
 
 _MOST_UNLIKE = 0.25  # A few in a hundred are unlike their class by chance, and so in most folds.
-_OF_THE_SHEET = {"classes", "groups", "batch", "time", "event", "event_value", "measurement"}
+_OF_THE_SHEET = {
+    "classes",
+    "groups",
+    "batch",
+    "study_column",
+    "time",
+    "event",
+    "event_value",
+    "measurement",
+}
 _FOR_ANALYSE = _OF_THE_SHEET | {"covariates", "split", "gene_list"}
 
 

@@ -27,7 +27,9 @@ with st.container():  # Always there, or the uploaders would move and drop an up
             choose_kind(visitor)
         ask_about_problem(visitor)
 labelled = bool(data and (data.classes or study.kind != "classes"))
-with st.expander("Change the files" if labelled else "Your files", expanded=not labelled):
+with st.expander(
+    "Change the files" if labelled else "Your files", expanded=not labelled or bool(study.others)
+):
     choose_files(visitor)
     choose_example(visitor)
 if data is None or study.reading is None:

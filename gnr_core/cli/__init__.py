@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Sequence
 
-from gnr_core.cli.arguments import build_parser
+from gnr_core.cli.arguments import parse
 from gnr_core.cli.terminal import show, with_flags
 from gnr_core.errors import NO_MEMORY, InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 2 on bad input and 130 when interrupted."""
-    arguments = build_parser().parse_args(argv)
+    arguments = parse(argv)
     try:
         from gnr_core.cli.commands import COMMANDS  # Loaded late, so that --help is instant.
 

@@ -2,7 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -44,6 +45,7 @@ _SETTING_HELP = {
     "clean_cells": "treat codes such as -999, and wild cells, as missing",
     "independent": "declare that your gene lists were chosen without this data",
     "groups": "names the patient (default: a column named so; '' for none)",
+    "study_column": "names the study (default: found by its heading or values; '' for none)",
     "batch": "names the batch (default: a column named so; '' for none)",
     "time": "the time to the event or to the last follow-up, for survival",
     "event": "whether the event happened then",
@@ -63,6 +65,15 @@ _SWITCHES = tuple(name for name, kind in Settings.__annotations__.items() if kin
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """A matrix may also come last, where `--labels` would take it for a further sheet."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[1:2] and words[1].startswith("-") and "--labels" in words[:-1]:
+        at = words.index("--labels")
+        words[at : at + 2] = [f"--labels={words[at + 1]}"]
+    return build_parser().parse_args(words)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -85,14 +96,14 @@ def build_parser() -> argparse.ArgumentParser:
     inspect.add_argument("--json", action="store_true", help="print JSON")
     inspect.add_argument("--out", type=Path, metavar="CLEAN.csv", help="write the table as read")
     _add_study(inspect, [name for name in STUDY_SETTINGS if name not in ("split", "transform")])
-    _add_input(inspect)
+    _add_input(inspect, several=True)
 
     score = command("score", "Give the search score of named genes. It is not accuracy.")
     score.add_argument("--genes", required=True, type=_genes, metavar="A,B,C")
     _add_preset(score)
     score.add_argument("--json", action="store_true", help="print JSON")
     _add_study(score, [name for name in STUDY_SETTINGS if name not in ("split", "horizon")])
-    _add_input(score)
+    _add_input(score, several=True)
 
     run = command("run", "Find a panel and estimate its accuracy on new samples.")
     run.add_argument("--out", required=True, type=Path, metavar="DIR", help="folder for results")
@@ -102,7 +113,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--species", default="human", help="for annotation (default human)")
     _add_reports(run)
     _add_compute(run)
-    _add_input(run)
+    _add_input(run, several=True)
 
     predict = command("predict", "Call new samples with a saved panel.")
     predict.add_argument("model", type=Path, metavar="MODEL.json", help="from a run's folder")
@@ -116,7 +127,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_compute(compare)
     _add_lineup(compare)
     _add_study(compare, STUDY_SETTINGS)
-    _add_input(compare)
+    _add_input(compare, several=True)
     return parser
 
 
@@ -164,10 +175,13 @@ def _add_preset(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_input(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("matrix", type=Path, metavar="MATRIX", help="the expression matrix")
+def _add_input(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
+    files: dict[str, Any] = {"type": Path} | ({"nargs": "+", "action": "extend"} if several else {})
+    matrix = "the expression matrix" + ", or one for each study" * several
+    parser.add_argument("matrix", metavar="MATRIX", help=matrix, **files)
     group = parser.add_argument_group("input", "What is not given is worked out from the files.")
-    group.add_argument("--labels", type=Path, metavar="SHEET", help="a sample sheet")
+    sheet = "a sample sheet" + ", or one for each matrix, in the same order" * several
+    group.add_argument("--labels", metavar="SHEET", help=sheet, **files)
     for option, title in reading.TITLES.items():
         details: dict[str, Any] = {"metavar": "NAME"}
         if option in reading.CHOICES:

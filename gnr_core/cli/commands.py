@@ -66,7 +66,7 @@ def inspect(arguments: Namespace) -> int:
         from gnr_core.files import write_whole
         from gnr_core.reports.spreadsheets import dataset_csv
 
-        spare_inputs(arguments.out, arguments.matrix, arguments.labels)
+        spare_inputs(arguments.out, *arguments.matrix, *arguments.labels or ())
         write_whole(arguments.out, dataset_csv(data))
     findings, outcome, problem = tuple[Finding, ...](), None, None
     try:

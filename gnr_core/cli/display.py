@@ -48,6 +48,9 @@ def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
         first, *others = performance_lines(result, held_out)
         yield first
         yield from (f"  {line}" for line in (*others, together(result), look.caveat) if line)
+        for study in held_out.by_study:
+            low, high = map(study.metric.text, study.metric.interval)
+            yield f"  Left out, {study.name}: {study.metric.text()} ({low} to {high})"
     if result.baselines:
         yield "On the same folds:"
     for baseline in result.baselines:

@@ -49,7 +49,7 @@ OUTCOME_SETTINGS = (
 STUDY_SETTINGS = (
     *OUTCOME_SETTINGS,
     *("transform", "levelling", "skip_controls", "clean_cells", "keep"),
-    *("groups", "replicates", "batch", "split"),
+    *("groups", "replicates", "batch", "study_column", "split"),
 )
 _STEPS = {
     "filters": "filter",

@@ -77,6 +77,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         name, and "" uses none.
     batch
         Likewise, the column that names each sample's batch.
+    study_column
+        Likewise, the column that names each sample's study. Each is put on its own scale, and
+        left out in turn.
     replicates
         Hold out together the samples whose names or values show them to be of one subject.
     clean_cells
@@ -145,6 +148,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     split: str = "patients"
     groups: str | None = None
     batch: str | None = None
+    study_column: str | None = None
     replicates: bool = True
     clean_cells: bool = True
     keep: tuple[str, ...] = ()

@@ -56,6 +56,8 @@ class Dataset:
         The column that gave the classes, if one did.
     sheet
         What else is known of the samples: column name to one text per sample, "" if missing.
+    study_column
+        The column that names each sample's study, where several were joined.
     assay
         One of `ASSAYS`, if the user or the file says which. None leaves it to the study check.
     source
@@ -72,6 +74,7 @@ class Dataset:
     labels: tuple[str | None, ...]
     label_column: str | None = None
     sheet: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    study_column: str | None = None
     assay: str | None = None
     source: str = "the data"
     notes: tuple[str, ...] = ()
@@ -100,10 +103,11 @@ class Dataset:
             )
         for name, cells in {"labels": self.labels, **self.sheet}.items():
             if len(cells) != self.n_samples:
-                yield f"has {self.n_samples:,} samples, but {len(cells):,} in '{name}'. Give one each."
+                yield f"has {shape[0]:,} samples, but {len(cells):,} in '{name}'. Give one each."
         for kind, names in (("sample", self.samples), ("gene", self.genes)):
             if len(set(names)) < len(names):
-                yield f"has several {kind}s named '{Counter(names).most_common(1)[0][0]}'. Rename them."
+                name = Counter(names).most_common(1)[0][0]
+                yield f"has several {kind}s named '{name}'. Rename them."
         if self.assay not in (None, *ASSAYS):
             yield f"has the assay {self.assay!r}. Choose from: {', '.join(ASSAYS)}."
         for part in slices(self.n_samples, max(self.n_genes, 1)):

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import msgspec
+
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import find_genes, match_genes
+from gnr_core.errors import InputError
 from gnr_core.evidence.held_out import Validation
 from gnr_core.phrases import first_few
+from gnr_core.preprocessing.studies import standardise_studies
 from gnr_core.search.candidates import check_discovery
 from gnr_core.search.cutoffs import settle_targets, too_few
 from gnr_core.study import Study, check_study
@@ -27,6 +31,16 @@ class Design:
 def design_study(data: Dataset, settings: Settings, *, ask: bool = True) -> Design:
     """Raises `InputError` for whatever could not be analysed."""
     study, notes = check_study(data, settings, ask=ask), []
+    if study.scales:
+        if settings.reference_genes or settings.transform not in ("auto", "none"):
+            raise InputError(
+                "Each of several studies is put on its own scale, so they can share no transform "
+                "or reference genes. Find the panel without, and then transfer it to your assay.",
+                "transform",
+                "reference_genes",
+            )
+        study = standardise_studies(study, settings.transform)
+        settings = msgspec.structs.replace(settings, split="batches", repeats=None)
     training = study.training
     settings, classes = settings.for_outcome(training.outcome.kind), training.outcome.names
     named, settings = settings.positive, settle_targets(settings, data, training)

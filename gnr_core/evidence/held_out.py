@@ -1,6 +1,6 @@
 """The held-out estimate: the whole discovery, redone inside each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -17,10 +17,10 @@ from gnr_core.data.streams import Stream
 from gnr_core.errors import InputError
 from gnr_core.models.model import decide
 from gnr_core.outcomes import HeldOut
-from gnr_core.outcomes.fitting import mean_score
-from gnr_core.outcomes.intervals import Interval, around, standard_error
+from gnr_core.outcomes.fitting import count_patients, mean_score
+from gnr_core.outcomes.intervals import INDEPENDENT, Interval, around, standard_error
 from gnr_core.outcomes.metric import Metric
-from gnr_core.outcomes.performance import Fold
+from gnr_core.outcomes.performance import Fold, StudyResult
 from gnr_core.outcomes.training import Training
 from gnr_core.search.candidates import preprocess
 from gnr_core.search.cutoffs import discover_test
@@ -196,4 +196,13 @@ class Validation:
             n_repeats=len(answers),
             runs_per_fold=self.fold_settings.runs,
             folds=tuple(folds),
+            by_study=tuple(self._by_study(answers)),
         )
+
+    def _by_study(self, answers: Answers) -> Iterator[StudyResult]:
+        """One panel served the whole study, so its patients are independent tests of it."""
+        for split in self.splits[: self.n_folds] if self._batches else ():
+            own = self.training.take(split.test)
+            metric = own.outcome.metric(answers[:, split.test], own.patients, INDEPENDENT)
+            name = self.batches.names[split.fold] if self.batches else ""
+            yield StudyResult(name=name, n_patients=count_patients(own.patients), metric=metric)

@@ -54,6 +54,7 @@ def judge(
     added: AddedValue | None = None,
     doubt: str | None = None,
     by_batch: bool = False,
+    by_study: bool = False,
     pending: bool = False,
     stopped: bool = False,
 ) -> Verdict:
@@ -84,8 +85,9 @@ def judge(
     figure = (
         f"{metric.text()} {metric.name}" if metric.percent else f"{metric.name} {metric.text()}"
     )
+    unit = "studies" if by_study else "batches" if by_batch else "samples"
     reached = (
-        f"reached {figure} on held-out {'batches' if by_batch else 'samples'} (95% interval {low} "
+        f"reached {figure} on held-out {unit} (95% interval {low} "
         f"to {high}), where guessing gives {metric.text(metric.chance)}."
     )
     level = "provisional" if pending or stopped else weigh(metric, p, added)

@@ -56,6 +56,11 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         return self.transform.references.genes if self.transform.references else ()
 
     @property
+    def by_study(self) -> bool:
+        """Whether it was found across studies, each standardised within itself."""
+        return bool(self.cleaning and self.cleaning.by_study)
+
+    @property
     def measured_genes(self) -> tuple[str, ...]:
         """The genes that every new sample must have."""
         return self.genes + self.reference_genes

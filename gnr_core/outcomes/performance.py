@@ -59,6 +59,13 @@ class Scored(msgspec.Struct, frozen=True, kw_only=True):
         msgspec.structs.force_setattr(self, "interval", self.metric.interval)
 
 
+class StudyResult(Scored, frozen=True, kw_only=True):
+    """One study or batch, by a panel that was found without it."""
+
+    name: str
+    n_patients: int
+
+
 class Performance(msgspec.Struct, frozen=True, kw_only=True, tag_field="outcome"):
     """How a procedure does on unseen samples. Each kind of outcome adds its own figures.
 
@@ -76,6 +83,7 @@ class Performance(msgspec.Struct, frozen=True, kw_only=True, tag_field="outcome"
     n_repeats: int = 1
     runs_per_fold: int = 0
     folds: tuple[Fold, ...] = ()
+    by_study: tuple[StudyResult, ...] = ()
 
     @property
     def blind_spots(self) -> str:

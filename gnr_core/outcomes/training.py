@@ -52,6 +52,8 @@ class Training:
         From the study check: what the values are, and which columns may not enter a panel.
     covariates, known : (n_samples, n_terms)
         What the panel must add to, and its terms with their gaps.
+    studies : (n_samples,)
+        Each sample's study, where there are several.
     """
 
     _matrix: Floats
@@ -64,6 +66,7 @@ class Training:
     set_aside: Bools | None = None
     covariates: tuple[Covariate, ...] = ()
     known: Floats | None = None
+    studies: Ints | None = None
     _measured: dict[Callable[[Floats], Floats], Floats] = field(default_factory=dict)
 
     @classmethod
@@ -162,6 +165,7 @@ class Training:
             rows=self.rows[samples],
             outcome=self.outcome.take(samples),
             patients=self.patients[samples],
+            studies=None if self.studies is None else self.studies[samples],
             known=None if self.known is None else self.known[samples],
         )
 

@@ -14,9 +14,9 @@ from gnr_core.outcomes.training import Scale
 from gnr_core.prediction.shift_checks import mean_known
 from gnr_core.study.assay import judge_assay, settle_assay
 from gnr_core.study.cells import find_cleaning
+from gnr_core.study.studies import LEAST_COHORT
 from gnr_core.study.summaries import ranks
 
-LEAST_COHORT = 10
 ANOTHER_PLATFORM = (
     f"Samples from another platform can be standardised, but only if there are {LEAST_COHORT} or "
     "more and their patients are mixed about as in training."

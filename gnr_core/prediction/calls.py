@@ -152,6 +152,13 @@ def predict(
         if value and option not in _OPTIONS[record.kind]:
             problem = f"This model predicts {OUTCOMES[record.kind]}, so it takes no"
             raise InputError(f"{problem} {option.replace('_', ' ')}. Leave that out.", option)
+    if model.by_study and not standardise_cohort:
+        raise InputError(
+            "This model was found across studies, each on its own scale, so it calls a cohort that "
+            "is standardised in the same way. To call one sample at a time, transfer it to your "
+            "assay first.",
+            "standardise_cohort",
+        )
     measured = (standardised if standardise_cohort else on_training_scale)(model, data)
     found = screen(model, data, measured)
     if groups is None and profile_of(model).patient_column in data.sheet:

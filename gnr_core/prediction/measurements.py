@@ -16,7 +16,6 @@ from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction import shift_checks
 from gnr_core.prediction.assays import (
     ANOTHER_PLATFORM,
-    LEAST_COHORT,
     cleaned_as_in_training,
     cleaned_by_itself,
     values_of,
@@ -26,6 +25,7 @@ from gnr_core.prediction.library import library_genes
 from gnr_core.preprocessing.references import Levelling, choose_levelling
 from gnr_core.preprocessing.transforms import Transform, choose_transform
 from gnr_core.study.assay import LEAST_GENES
+from gnr_core.study.studies import LEAST_COHORT
 
 _MOST_LOST_READS = 0.05  # This moves log2 counts per million by 0.07.
 _LEAST_LIBRARY_GENES = 500

@@ -173,6 +173,18 @@ def _normalised(
     return transform, corrections / transform.scale
 
 
+def _even_out_mixes(scores: Floats, studies: Ints, strata: Ints) -> None:
+    """Z-scores within a study depend on its mix of classes. These are as if all mixes were even."""
+    for study in np.unique(studies):
+        own = studies == study
+        if len(counts := np.bincount(strata[own])) == strata.max() + 1 and counts.all():
+            weights = 1 / counts[strata[own]] / len(counts)
+            centred = scores[own] - weights @ scores[own]
+            scores[own] = centred / np.sqrt(weights @ np.square(centred)).clip(1e-12)
+    scores -= scores.mean(axis=0)
+    scores /= scores.std(axis=0).clip(1e-12)
+
+
 class Preprocessed:
     """Training samples as z-scores (ddof 0), computed on demand. A gene that never varies is 0.
 
@@ -237,6 +249,8 @@ class Preprocessed:
         """Some genes' z-scores, or centred values, and the scaling to apply to new samples."""
         scores, means, deviations = self._standardise(genes, standardise)
         deviations[np.isinf(deviations) | (not standardise)] = 1.0
+        if standardise and self.training.studies is not None:
+            _even_out_mixes(scores, self.training.studies, self.training.y)
         return scores, Scaling(tuple(means.tolist()), tuple(deviations.tolist()))
 
     def _standardise(

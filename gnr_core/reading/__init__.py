@@ -4,7 +4,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gnr_core.errors import AmbiguityError
-from gnr_core.reading.options import TITLES, Decision, Reading, ReadOptions, Source, Upload
+from gnr_core.reading.options import (
+    TITLES,
+    Decision,
+    Reading,
+    ReadOptions,
+    Sheets,
+    Source,
+    Sources,
+    Upload,
+)
 
 if TYPE_CHECKING:
     from gnr_core.data.dataset import Dataset
@@ -22,20 +31,23 @@ __all__ = [
 ]
 
 
-def read(
-    matrix: Source, *, labels: Source | None = None, options: ReadOptions | None = None
-) -> Reading:
+def read(matrix: Sources, *, labels: Sheets = None, options: ReadOptions | None = None) -> Reading:
     """Like `read_dataset`, but also return each decision taken, with its alternatives."""
     # Imported on use, so that building a command line does not wait for pandas and Arrow.
     from gnr_core.reading.pipeline import read_files
+    from gnr_core.reading.studies import read_studies
 
-    return read_files(matrix, labels, options or ReadOptions())
+    matrices = [matrix] if isinstance(matrix, Source) else matrix
+    sheets = [labels] if isinstance(labels, Source) else labels or [None] * len(matrices)
+    if len(matrices) == len(sheets) == 1:
+        return read_files(matrices[0], sheets[0], options or ReadOptions())
+    return read_studies(matrices, sheets, options or ReadOptions())
 
 
 def read_dataset(
-    matrix: Source,
+    matrix: Sources,
     *,
-    labels: Source | None = None,
+    labels: Sheets = None,
     label_column: str | None = None,
     options: ReadOptions | None = None,
 ) -> "Dataset":
@@ -44,9 +56,9 @@ def read_dataset(
     Parameters
     ----------
     matrix
-        Path or upload, with samples in rows or genes in rows.
+        Path or upload, with samples in rows or genes in rows; or a list with one for each study.
     labels
-        A sample sheet, a GEO series matrix or a CLS file.
+        A sample sheet, a GEO series matrix or a CLS file; or a list with one for each matrix.
     label_column
         The column or row, of either file, that holds the classes.
     options

@@ -23,6 +23,8 @@ class Upload:
 
 
 Source: TypeAlias = str | Path | Upload
+Sources: TypeAlias = Source | Sequence[Source]
+Sheets: TypeAlias = Source | Sequence[Source | None] | None
 Orientation: TypeAlias = Literal["samples-in-rows", "genes-in-rows"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 Header: TypeAlias = Literal["yes", "no"]

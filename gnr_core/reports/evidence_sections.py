@@ -57,6 +57,8 @@ def evidence_topics(result: Result, annotations: Annotations | None = None) -> I
         first, *others = kind.sections(held_out)
         first = replace(first, finding=sentences(first.finding, together(result)))
         yield Topic(capital(kind.quality), (first, *others))
+        if held_out.by_study:
+            yield Topic("Each study", (_by_study(held_out),))
     if result.baselines and (ours := held_out or result.not_held_out):
         yield Topic("Simpler methods", (_baselines(result, ours),))
     if result.permutations:
@@ -65,8 +67,29 @@ def evidence_topics(result: Result, annotations: Annotations | None = None) -> I
         yield Topic("Stability", tuple(_stability(result, result.stability, annotations)))
     if result.size_curve and suggested_size(result):
         yield Topic("Panel size", (_size(result, result.size_curve),))
-    if result.batches:
+    if result.batches and not result.model.by_study:
         yield Topic("Batches", (_batches(result, result.batches),))
+
+
+def _by_study(held_out: HeldOut) -> Section:
+    metric, studies = held_out.metric, held_out.by_study
+    rows = [(f"{each.name} ({each.n_patients})", each.metric, NEUTRAL) for each in studies]
+    rows.append((f"All ({held_out.n_patients})", metric, ACCENT))
+    values = [each.metric.value for each in studies]
+    clear = sum(each.metric.interval[0] > metric.chance for each in studies)
+    return Section(
+        "by_study",
+        "Does it hold in each study or batch?",
+        "Each was left out in turn, and tested by a panel that was found without it. Its patients "
+        "are counted in brackets. The bars are 95% intervals, and the dotted line is guessing.",
+        f"The {metric.name} runs from {metric.text(min(values))} to {metric.text(max(values))}, "
+        f"and is clearly above guessing in {clear} of the {len(studies)}.",
+        figures.estimates_figure(
+            [figures.Estimate(name, m.value, m.interval, colour) for name, m, colour in rows],
+            f"Held-out {metric.name}",
+            metric,
+        ),
+    )
 
 
 def _baselines(result: Result, ours: HeldOut) -> Section:

@@ -120,6 +120,13 @@ class Methods:
     def _preparation(self) -> Iterator[str]:
         settings, model = self._result.settings, self._result.model
         transform, references = model.transform, model.reference_genes
+        if model.by_study:
+            yield (
+                "Each study was put on a log-like scale of its own and standardised gene by gene, "
+                "without its outcomes. In training, studies were recentred to an even mix of "
+                "outcomes, and a gene's effect was discounted by half its standard deviation "
+                "between studies."
+            )
         if is_ct(self._result):
             yield f"Ct values were turned into expression as {LAST_CYCLE:g} minus Ct."
         if model.cleaning and model.cleaning.floor is not None:
@@ -229,8 +236,9 @@ class Methods:
         if not (tested := result.held_out or result.not_held_out):
             yield "The panel was not validated on held-out samples."
             return
+        parts = "studies" if result.model.by_study else "batches"
         scheme = (
-            f"by leaving out each of {tested.n_folds} batches in turn"
+            f"by leaving out each of {tested.n_folds} {parts} in turn"
             if settings.split == "batches"
             else f"by {tested.n_folds}-fold cross-validation"
         )

@@ -14,6 +14,7 @@ from gnr_core.kernels.simd import padded_zeros
 from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.adjustment import Adjustment
+from gnr_core.search.agreement import agreement
 from gnr_core.search.filters import best_genes
 from gnr_core.search.filters.score import score_tests
 from gnr_core.search.filters.usable import UsableGenes
@@ -176,4 +177,8 @@ def filter_candidates(data: Preprocessed, settings: Settings, *, fill: bool = Fa
     )
     if FITNESSES[settings.fitness].leave_one_out:
         return candidates
-    return replace(candidates, quadratic=candidates.smooth_fitness())
+    fitness = candidates.smooth_fitness()
+    if training.studies is not None:
+        targets = candidates.adjustment.targets if candidates.adjustment else None
+        fitness.gaps *= agreement(candidates.scores, training.studies, candidates.y, targets)
+    return replace(candidates, quadratic=fitness)

@@ -64,6 +64,7 @@ class _Names(msgspec.Struct, kw_only=True):
     label_column: str | None
     arguments: tuple[str, ...]
     assay: str | None = None
+    study_column: str | None = None
 
 
 @dataclass(frozen=True)

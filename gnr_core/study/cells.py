@@ -29,6 +29,8 @@ class Cleaning(msgspec.Struct, frozen=True, kw_only=True):
         A missing value, or a Ct of zero, means that the gene was not detected.
     blanked
         Names and positions of the columns that must not count towards a library size.
+    by_study
+        Training saw only z-scores within each study, so new samples must be such a cohort too.
     """
 
     assay: str
@@ -37,6 +39,7 @@ class Cleaning(msgspec.Struct, frozen=True, kw_only=True):
     gaps_are_low: bool = False
     zeros_are_low: bool = False
     blanked: tuple[tuple[str, int], ...] = ()
+    by_study: bool = False
 
     def apply(self, values: Floats, genes: Sequence[str] | None = None) -> Floats:
         """`values` is left as it is. Without `genes`, it must have the training columns."""

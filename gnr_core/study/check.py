@@ -11,9 +11,9 @@ from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import match_genes
 from gnr_core.errors import InputError
-from gnr_core.outcomes.record import OutcomeRecord
+from gnr_core.outcomes.record import CLASSES, OutcomeRecord
 from gnr_core.outcomes.training import Scale, Training
-from gnr_core.phrases import counted, listed
+from gnr_core.phrases import counted, in_words, listed
 from gnr_core.study.assay import settle_assay
 from gnr_core.study.batches import Batches, Suspect, check_sheet
 from gnr_core.study.cells import Cleaning, find_cleaning, missing_codes, without_wild_cells
@@ -24,6 +24,7 @@ from gnr_core.study.outcome import describe_outcome, settle_outcome, with_covari
 from gnr_core.study.patients import Patients, find_patients
 from gnr_core.study.samples import failed_samples, stray_normal_tissue, unlogged_samples
 from gnr_core.study.similarity import Similarity
+from gnr_core.study.studies import find_studies
 from gnr_core.study.summaries import evenly
 
 
@@ -38,15 +39,18 @@ class Study:
         The samples and genes that may be learnt from, with their patients and their scale.
     patients, batches, suspects
         For the samples of `training`.
+    scales
+        Of each study, where there are several. They are then the batches.
     """
 
     data: Dataset
     training: Training
-    outcome: OutcomeRecord
+    outcome: OutcomeRecord = CLASSES
     cleaning: Cleaning
     patients: Patients
-    batches: Batches | None
-    suspects: tuple[Suspect, ...]
+    batches: Batches | None = None
+    suspects: tuple[Suspect, ...] = ()
+    scales: tuple[Scale, ...] = ()
     findings: tuple[Finding, ...]
 
 
@@ -58,6 +62,28 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
     """
     settings = settings or Settings()
     training, outcome, outcome_columns, findings = settle_outcome(data, settings)
+    studies = find_studies(data, training, settings.study_column)
+    if studies:
+        study = _check_each(data, training, studies, settings, ask)
+    else:
+        study, similarity = _check_values(data, training, settings, ask)
+    training, on_covariates = with_covariates(
+        study.training, data, settings.covariates, outcome_columns
+    )
+    findings += [*study.findings, *on_covariates, *describe_outcome(outcome, training.outcome)]
+    if not studies:
+        settled = {study.patients.column, *outcome_columns, *(c.name for c in training.covariates)}
+        sheet = check_sheet(data, training, similarity, settings.batch, settled)
+        study = replace(study, batches=sheet.batches, suspects=(*sheet.suspects, *study.suspects))
+        findings += sheet.findings
+    findings.sort(key=lambda each: list(TOPICS).index(each.topic))
+    return replace(study, training=training, outcome=outcome, findings=tuple(findings))
+
+
+def _check_values(
+    data: Dataset, training: Training, settings: Settings, ask: bool
+) -> tuple[Study, Similarity]:
+    """Of samples that were all measured in one way."""
     codes = missing_codes(data.values)
     assay, on_assay = settle_assay(data, codes, ask=ask)
     cleaning, on_cells = find_cleaning(data.values, assay, settings.clean_cells, codes)
@@ -85,25 +111,73 @@ def check_study(data: Dataset, settings: Settings | None = None, *, ask: bool = 
     patients = find_patients(
         data, settings.groups, training.rows, similarity if settings.replicates else None
     )
-    levels = check_levels(training, scale, settings)
-    training, on_covariates = with_covariates(training, data, settings.covariates, outcome_columns)
-    settled = {patients.column, *outcome_columns, *(each.name for each in training.covariates)}
-    sheet = check_sheet(data, training, similarity, settings.batch, settled)
-    if levels.uncorrected is not None:
-        sheet.suspects.append(Suspect("the samples' overall level", levels.uncorrected, True))
-    findings += [on_assay, patients.finding(), *levels.findings, *on_covariates, *sheet.findings]
-    findings += on_columns + on_samples + on_cells + describe_outcome(outcome, training.outcome)
-    return Study(
+    scale, faint, level, on_levels = check_levels(training, scale, settings)
+    study = Study(
         data=data,
         training=replace(
-            training, patients=patients.codes, scale=levels.scale, set_aside=~is_gene | levels.faint
+            training, patients=patients.codes, scale=scale, set_aside=~is_gene | faint
         ),
-        outcome=outcome,
         cleaning=cleaning,
         patients=patients,
-        batches=sheet.batches,
-        suspects=tuple(sheet.suspects),
-        findings=tuple(sorted(findings, key=lambda each: list(TOPICS).index(each.topic))),
+        suspects=() if level is None else (Suspect("the samples' overall level", level, True),),
+        findings=(on_assay, patients.finding(), *on_levels, *on_columns, *on_samples, *on_cells),
+    )
+    return study, similarity
+
+
+def _check_each(
+    data: Dataset, training: Training, studies: Batches, settings: Settings, ask: bool
+) -> Study:
+    """Each study by itself. Leaving it out is then the test of everything that sets it apart."""
+    values, set_aside = data.values.copy(), np.zeros(data.n_genes, bool)
+    patients, scales, findings = np.full(len(training), -1), [], []
+    for code, name in enumerate(studies.names):
+        members = np.flatnonzero(studies.codes == code)
+        own = replace(data.take(training.rows[members].tolist()), source=name)
+        samples = replace(
+            training.take(members).with_matrix(own.values),
+            rows=np.arange(len(members)),
+            source=name,
+        )
+        elsewhere = set(data.samples).difference(own.samples)
+        keep = tuple(each for each in settings.keep if each not in elsewhere)
+        one = _check_values(own, samples, msgspec.structs.replace(settings, keep=keep), ask)[0]
+        values[training.rows[members]] = one.data.values
+        patients[members[one.training.rows]] = patients.max() + 1 + one.patients.codes
+        set_aside |= ~one.training.is_gene
+        scales.append(one.training.scale or Scale("log-scale"))
+        findings += [
+            msgspec.structs.replace(each, text=f"{name}: {each.text}")
+            for each in one.findings
+            if each.notable or each.topic == "assay"
+        ]
+    kept = np.flatnonzero(patients >= 0)
+    # Ids such as P1 recur between studies. Barcodes and identical values still mean one patient.
+    tied = find_patients(data, "", training.rows[kept]).joined(patients[kept])
+    sizes = [
+        f"{n} ({count})"
+        for n, count in zip(studies.names, np.bincount(studies.codes[kept]), strict=True)
+    ]
+    finding = Finding(
+        topic="studies",
+        text=f"By '{studies.column}', the samples were measured apart: {in_words(sizes)}.",
+        action="Each is put on its own scale, and tested by panels that were found without it.",
+        option="study_column",
+        notable=True,
+    )
+    return Study(
+        data=replace(data, values=values),
+        training=replace(
+            training.take(kept).with_matrix(values),
+            patients=tied.codes,
+            set_aside=set_aside,
+            studies=studies.codes[kept],
+        ),
+        cleaning=Cleaning(assay="log-scale", by_study=True),
+        patients=tied,
+        batches=replace(studies, codes=studies.codes[kept]),
+        scales=tuple(scales),
+        findings=(finding, *findings),
     )
 
 

@@ -5,10 +5,20 @@ from typing import Literal
 import msgspec
 
 Topic = Literal[
-    "outcome", "assay", "level", "patients", "batches", "covariates", "columns", "samples", "cells"
+    "outcome",
+    "studies",
+    "assay",
+    "level",
+    "patients",
+    "batches",
+    "covariates",
+    "columns",
+    "samples",
+    "cells",
 ]
 TOPICS: dict[Topic, str] = {
     "outcome": "Outcome",
+    "studies": "Studies",
     "assay": "Assay",
     "level": "Depth and level",
     "patients": "Patients",

@@ -47,6 +47,11 @@ class Patients(NamedTuple):
     reasons: list[str]
     column: str | None
 
+    def joined(self, others: Ints) -> "Patients":
+        """With the samples that share a number in `others` tied together as well."""
+        codes = _merged(self.codes, _groups((others + 1).tolist()))
+        return self._replace(codes=np.unique(codes, return_inverse=True)[1])
+
     def finding(self) -> Finding:
         n_samples, n_patients = len(self.codes), len(np.unique(self.codes))
         if n_patients == n_samples:

@@ -10,13 +10,14 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import AmbiguityError
 from gnr_core.outcomes.record import OutcomeRecord
 from gnr_core.phrases import in_words
-from gnr_core.reading import Reading, ReadOptions, Source, read
+from gnr_core.reading import Reading, ReadOptions, read
 from gnr_core.reading.endpoints import find_endpoints
+from gnr_core.reading.options import Sheets, Sources
 from gnr_core.study.outcome import with_class_column
 
 
 def read_for(
-    settings: Settings, matrix: Source, labels: Source | None, options: ReadOptions
+    settings: Settings, matrix: Sources, labels: Sheets, options: ReadOptions
 ) -> tuple[Reading, Settings]:
     """Classes are looked for only if no other outcome is named.
 

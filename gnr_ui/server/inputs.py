@@ -53,6 +53,8 @@ class Study:
     asked_kind, asked_columns
         The outcome that the visitor chose, and the settings that name its columns. None leaves it
         to the files.
+    others
+        The matrix and the sheet of each study that was added before this one.
     columns
         Those settings, with what reading has added.
     """
@@ -63,6 +65,7 @@ class Study:
     example: Example | None = None
     asked_kind: OutcomeKind | None = None
     asked_columns: Mapping[str, Any] = field(default_factory=dict)
+    others: tuple[tuple[Source, Source | None], ...] = ()
     _files: int = field(default_factory=lambda: next(_EDITIONS))  # Outlasts a change of options.
 
     reading: Reading | None = field(default=None, init=False)
@@ -85,6 +88,10 @@ class Study:
         return self.reading.dataset if self.reading else None
 
     @property
+    def files(self) -> list[tuple[Source, Source | None]]:
+        return [*self.others, *([(self.matrix, self.sheet)] if self.matrix else [])]
+
+    @property
     def kind(self) -> OutcomeKind:
         timed = self.data and not self.data.classes and self.offer.endpoints
         return self.asked_kind or ("survival" if timed else "classes")
@@ -104,18 +111,19 @@ class Study:
                 if reader:
                     self.reading = reader(self.matrix, labels=self.sheet, options=self.options)
                 else:
-                    self.reading = self._read_for_outcome(self.matrix)
+                    self.reading = self._read_for_outcome()
             except InputError as problem:
                 self.problem = problem.with_traceback(None)
 
-    def _read_for_outcome(self, matrix: Source) -> Reading:
+    def _read_for_outcome(self) -> Reading:
+        matrices, sheets = zip(*self.files, strict=True)
         options, settings = self.options, Settings(**self.asked_columns)
         if self.asked_kind == "classes":
-            reading = read(matrix, labels=self.sheet, options=options)
+            reading = read(matrices, labels=sheets, options=options)
         else:
             if self.asked_kind:
                 options = replace(self._options_without(_OF_THE_CLASSES), labels_from="none")
-            reading, settings = read_for(settings, matrix, self.sheet, options)
+            reading, settings = read_for(settings, matrices, sheets, options)
         self.columns = {name: value for name in _COLUMNS if (value := getattr(settings, name))}
         self.offer = find_offer(reading.dataset, self.columns.values())
         return reading
@@ -152,14 +160,26 @@ class Study:
 
     def with_matrix(self, matrix: Upload) -> "Study":
         """A sheet that is still waiting for its matrix stays; one that had found it goes."""
+        if self.others:
+            return replace(self, matrix=matrix)
         waiting = self.reading is None and isinstance(self.sheet, Upload)
         return Study(matrix, self.sheet if waiting else None)
 
     def with_sheet(self, sheet: Upload | None) -> "Study":
         if self.example:
             return Study(None, sheet)
+        if self.others:
+            return replace(self, sheet=sheet)
         options = self._options_without(_OF_THE_SHEET)
         return Study(self.matrix, sheet, options, asked_kind=self.asked_kind)
+
+    def with_another(self) -> "Study":
+        """Ready for the files of a further study, to be read with the same options."""
+        return replace(self, matrix=None, sheet=None, others=tuple(self.files))
+
+    def without_last(self) -> "Study":
+        *others, (matrix, sheet) = self.others
+        return replace(self, matrix=matrix, sheet=sheet, others=tuple(others))
 
     def with_outcome(self, kind: OutcomeKind, **columns: str | None) -> "Study":
         if kind == "continuous" and not columns and len(self.offer.measurements) == 1:

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from gnr_core.analysis import Analysis
@@ -97,7 +98,7 @@ class Visitor:
         known = data.sheet.keys() - study.columns.values()
         if covariates := tuple(name for name in chosen.pop("covariates", ()) if name in known):
             chosen["covariates"] = covariates
-        for name in ("groups", "batch"):
+        for name in ("groups", "batch", "study_column"):
             if chosen.get(name) not in ("", *data.sheet):
                 chosen.pop(name, None)
         kept = chosen.pop("keep", ())
@@ -162,7 +163,9 @@ class Visitor:
     def n_bytes(self) -> int:
         """The uploads and matrices that the visitor holds in memory."""
         studies = [self.study, self.new_samples.study]
-        files = [file for each in studies for file in (each.matrix, each.sheet)]
+        files = [
+            file for each in studies for file in (each.matrix, each.sheet, *chain(*each.others))
+        ]
         work = [each.analysis for each in self.work]
         work += (self.planned or ())[:1]
         held = {each.data for each in studies} | {each.data for each in work}
@@ -182,7 +185,7 @@ class Visitor:
 
     @property
     def empty(self) -> bool:
-        has = self.study.matrix or self.study.sheet or self.work
+        has = self.study.matrix or self.study.sheet or self.study.others or self.work
         return not has and self.new_samples.empty
 
 

@@ -111,6 +111,7 @@ _STUDY: Words = {
         "Find replicates by their names and values",
         "A patient column, TCGA barcodes and identical samples count in any case.",
     ),
+    "study_column": ("Study column", "Each study is put on its own scale, and left out in turn."),
     "batch": ("Batch column", "A signal that the batches explain is called confounded."),
     "keep": ("Keep all the same", "Samples and columns that the check must not set aside."),
     "clean_cells": ("Mend odd values", "Codes such as -999, wild cells and undetected genes."),

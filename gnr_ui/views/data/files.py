@@ -65,7 +65,20 @@ def upload_files(visitor: HasStudy) -> None:
 
 
 def choose_files(visitor: Visitor) -> None:
+    study = visitor.study
+    for number, files in enumerate(study.others, 1):
+        names = " with ".join(each.name for each in files if isinstance(each, Upload))
+        st.markdown(f"**Study {number}:** {plain(names)}")
+    if study.others:
+        st.markdown(f"**Study {len(study.others) + 1}:**")
     upload_files(visitor)
+    with st.container(horizontal=True):
+        if study.reading and isinstance(study.matrix, Upload):
+            hint = "Each study is put on its own scale, and tested by a panel found without it."
+            more = study.with_another()
+            st.button("Add another study", on_click=_set, args=(visitor, more), help=hint)
+        if study.others:
+            st.button("Remove the last study", on_click=_set, args=(visitor, study.without_last()))
     st.download_button(
         "Download a template that shows the layout",
         TEMPLATE.read_bytes(),
