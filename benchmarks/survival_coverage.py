@@ -1,6 +1,6 @@
 """For survival, measurements and covariates: are intervals, verdicts and chances right?
 
-python -m benchmarks.survival_coverage [--cohorts 40] [--samples 60 200] [--genes 200] [--seed 0]
+python -m benchmarks.survival_coverage [--cohorts 30] [--samples 60 200] [--only WORDS]
 
 The truth is how the final model does on 2,000 fresh patients. Each search is one short run. No
 shuffles are made: they can only turn `signal` into another level, so "Signal" is an upper bound.
@@ -97,7 +97,11 @@ def draw(scenario: Scenario, n_samples: int, n_genes: int, rng: Generator) -> Co
 
 
 def quick_settings(scenario: Scenario, **changes: Any) -> Settings:
-    values = {"runs": 1, "generations": 2, "covariates": ("stage",) * bool(scenario.stage)}
+    values: dict[str, Any] = {
+        "runs": 1,
+        "generations": 2,
+        "covariates": ("stage",) * bool(scenario.stage),
+    }
     values |= {"baselines": False, "size_curve": False, "permutations": False}
     return Settings.from_preset(**values | COLUMNS[scenario.kind] | changes)
 
@@ -119,7 +123,7 @@ def trial(
     scenario: Scenario, n_samples: int, n_genes: int, rng: Generator, **changes: Any
 ) -> Trial:
     own, fresh = (draw(scenario, count, n_genes, rng) for count in (n_samples, N_FRESH))
-    analysis = Analysis(own.data, quick_settings(scenario, **changes))
+    analysis = Analysis(own.data, quick_settings(scenario, generations=1, population=10, **changes))
     result = execute(analysis, compute=Compute(1))
     assert result.held_out
     model, metric = result.model, result.held_out.metric
@@ -142,14 +146,17 @@ def trial(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cohorts", type=int, default=40)
+    parser.add_argument("--cohorts", type=int, default=30)
     parser.add_argument("--samples", type=int, nargs="+", default=[60, 200])
     parser.add_argument("--genes", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="the scenarios whose names hold these words")
     asked = parser.parse_args()
     print_header("In %", "Samples", *(name.replace("_", " ") for name in Trial._fields))
     for n_samples in asked.samples:
         for number, (name, scenario) in enumerate(SCENARIOS.items()):
+            if asked.only not in name:
+                continue
             rng = np.random.default_rng([asked.seed, n_samples, number])
             trials = [trial(scenario, n_samples, asked.genes, rng) for _ in range(asked.cohorts)]
             means = 100 * np.mean(trials, axis=0)

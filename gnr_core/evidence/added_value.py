@@ -6,15 +6,22 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from gnr_core.arrays import Floats, Matrix, plain
+from gnr_core.arrays import Answers, Floats, Matrix, plain
 from gnr_core.data.streams import Stream
-from gnr_core.evidence.held_out import Split, Validation
+from gnr_core.evidence.held_out import SPREAD, Split, Validation
 from gnr_core.models.model import decide
 from gnr_core.outcomes import HeldOut
-from gnr_core.outcomes.intervals import Interval
+from gnr_core.outcomes.fitting import count_patients, mean_score
+from gnr_core.outcomes.intervals import Interval, around, standard_error
+from gnr_core.outcomes.training import Training
 from gnr_core.search.adjustment import Adjustment
 from gnr_core.search.discovery import discover
 from gnr_core.tasks import Inline, Quiet, Runner, Task, Watcher
+
+# Where the folds gave the genes no weight, the paired error vanishes. But the final panel may have
+# got some by luck, or found a gene that they missed. So this many patients' worth of the metric
+# joins the error, below the gain and above it. benchmarks/survival_coverage.py checks them.
+_LEAST_ERROR = (1.0, 2.5)
 
 
 class AddedValue(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,12 +58,21 @@ def _fold(validation: Validation, split: Split, watcher: Watcher) -> FoldParts:
     no_genes = np.empty((len(unseen), 0))
     covariates = Adjustment.of(training).covariates_alone().predictions(no_genes, unseen.known)
     settings = msgspec.structs.replace(validation.fold_settings, runs=1)
-    seed, plain_training = (
-        validation.seed(Stream.GENES_ALONE, split),
-        replace(training, covariates=(), known=None),
-    )
+    seed = validation.seed(Stream.GENES_ALONE, split)
+    plain_training = replace(training, covariates=(), known=None)
     model = discover(plain_training, settings, seed, Inline(Quiet(watcher)), split.name).model
     return FoldParts(plain(covariates), plain(model.predictions(unseen.read())))
+
+
+def _gain(training: Training, combined: Answers, covariates: Answers) -> tuple[float, Interval]:
+    (first, ours), (second, theirs) = (
+        mean_score(training.outcome, each) for each in (combined, covariates)
+    )
+    gain, error = round(first - second, 12), standard_error(ours - theirs, training.patients)
+    below, above = np.hypot(
+        error, np.divide(_LEAST_ERROR, count_patients(training.patients))
+    ).tolist()
+    return gain, (around(gain, below, SPREAD)[0], around(gain, above, SPREAD)[1])
 
 
 def run_added_value(
@@ -74,7 +90,7 @@ def run_added_value(
     by_covariates = decide(kind, validation.by_repeat([fold.covariates for fold in folds]))
     covariates, genes = map(validation.metric, (by_covariates, decide(kind, by_genes)))
     combined = validation.by_repeat([fold.answers for fold in held_out.folds])
-    gain, gain_interval = validation.lead(combined, by_covariates)
+    gain, gain_interval = _gain(validation.training, combined, by_covariates)
     added = AddedValue(
         names=tuple(each.name for each in validation.training.covariates),
         covariates=covariates.value,

@@ -1,4 +1,7 @@
-"""A measurement, such as a drug response, judged by R²."""
+"""A measurement, such as a drug response, judged by R².
+
+docs/prognosis.md gives the formulas.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,7 @@
-"""Times to an event, judged by Harrell's C."""
+"""Times to an event, judged by Harrell's C.
+
+docs/prognosis.md gives the formulas.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,7 @@
-"""An outcome as numbers that genes can explain: what any covariates leave of it."""
+"""An outcome as numbers that genes can explain: what any covariates leave of it.
+
+docs/prognosis.md gives the formulas.
+"""
 
 from dataclasses import dataclass
 
