@@ -19,6 +19,9 @@ from gnr_core.outcomes.protocol import Coefficients, Comparison, Link, Shortfall
 
 LEAST_MEASURED = 15
 USEFUL_R2 = 0.25
+# In patients, below R² and above it. Near 0 the first-order error vanishes and a few patients' luck
+# is all that is left; and R² leaps when the final panel finds a gene that the folds missed.
+_LEAST_ERROR = (3, 14)
 
 
 class ContinuousPerformance(Performance, frozen=True, kw_only=True, tag="continuous"):
@@ -93,9 +96,11 @@ class Continuous:
         value = mean_score(self, answers)[0]
         rest = max(1 - value, 1e-12)
         error = float(np.mean([standard_error(self.score(a)[1], patients) for a in answers])) / rest
-        # Near 0 the first-order error vanishes, and a few patients' luck is all that is left.
-        error = float(np.hypot(error, 3 / count_patients(patients)))
-        low, high = (1 - rest * float(np.exp(-each)) for each in around(0, error, spread))
+        below, above = np.hypot(error, np.divide(_LEAST_ERROR, count_patients(patients))).tolist()
+        # Only a cross-validation has a final panel that learnt from more samples.
+        above = below if spread == INDEPENDENT else above
+        ends = around(0, below, spread)[0], around(0, above, spread)[1]
+        low, high = (1 - rest * float(np.exp(-each)) for each in ends)
         return Metric("R²", value, (low, high), 0.0, USEFUL_R2, percent=False)
 
     def comparisons(self, predictions: Floats) -> Iterator[Comparison]:
