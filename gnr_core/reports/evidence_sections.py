@@ -85,7 +85,7 @@ def _by_study(held_out: HeldOut) -> Section:
         f"The {metric.name} runs from {metric.text(min(values))} to {metric.text(max(values))}, "
         f"and is clearly above guessing in {clear} of the {len(studies)}.",
         figures.estimates_figure(
-            [figures.Estimate(name, m.value, m.interval, colour) for name, m, colour in rows],
+            [figures.Estimate(name, m.value, m.interval, {"color": c}) for name, m, c in rows],
             f"Held-out {metric.name}",
             metric,
         ),

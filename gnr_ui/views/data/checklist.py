@@ -26,11 +26,13 @@ _AUTOMATIC = "\0"  # No column's name. None will not do: to a select box it mean
 def show_checklist(visitor: Visitor, data: Dataset, findings: Sequence[Finding]) -> None:
     """What could have misled comes first. A choice stays in reach once its finding has gone."""
     changed = [*visitor.study_choices(), *["assay"] * bool(visitor.study.options.assay)]
-    offered = set(_ABOVE)
+    offered, elsewhere = set(_ABOVE), set(_ABOVE)
     for place, finding in enumerate(sorted(findings, key=lambda each: not _warns(each))):
         options = _PATIENTS if finding.option in _PATIENTS else (*filter(None, [finding.option]),)
-        options = tuple(each for each in options if each not in _ABOVE)
+        options = tuple(each for each in options if each not in elsewhere)
         offered.update(options)
+        if "assay" in options:  # Each study has a line, and one control serves them all.
+            elsewhere.add("assay")
         text = f"**{TOPICS[finding.topic]}.** {plain(f'{finding.text} {finding.action}')}"
         with _line("warning" if _warns(finding) else "check", text):
             _change(visitor, data, options, f"{place}", finding.names)
