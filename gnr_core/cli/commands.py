@@ -114,6 +114,8 @@ def run(arguments: Namespace) -> int:
     compute = Compute(arguments.jobs, arguments.scheduler)
     reading, settings = _read(arguments, settings)
     analysis = Analysis(data := reading.dataset, settings)
+    if arguments.prevalence and analysis.study.outcome.kind != "classes":
+        raise InputError("--prevalence is the share of a class, and this outcome has none.")
     plan = Plan(data_hash=data.fingerprint, settings=settings)
     journal = claim(arguments.out, plan, (*_REPORTS, "paper.zip", "sizes.csv"))
     show([*_describe(data, analysis.study.outcome), *journal.notes], error=True)

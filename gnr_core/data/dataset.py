@@ -100,10 +100,11 @@ class Dataset:
             )
         for name, cells in {"labels": self.labels, **self.sheet}.items():
             if len(cells) != self.n_samples:
-                yield f"has {self.n_samples:,} samples, but {len(cells):,} in '{name}'. Give one each."
+                yield f"has {shape[0]:,} samples, but {len(cells):,} in '{name}'. Give one each."
         for kind, names in (("sample", self.samples), ("gene", self.genes)):
             if len(set(names)) < len(names):
-                yield f"has several {kind}s named '{Counter(names).most_common(1)[0][0]}'. Rename them."
+                name = Counter(names).most_common(1)[0][0]
+                yield f"has several {kind}s named '{name}'. Rename them."
         if self.assay not in (None, *ASSAYS):
             yield f"has the assay {self.assay!r}. Choose from: {', '.join(ASSAYS)}."
         for part in slices(self.n_samples, max(self.n_genes, 1)):

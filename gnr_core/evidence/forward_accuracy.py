@@ -77,8 +77,14 @@ class SharedFolds:
 
     @classmethod
     def of(
-        cls, training: Training, settings: Settings, splits: Sequence[Split], watcher: Watcher
+        cls,
+        training: Training,
+        settings: Settings,
+        splits: Sequence[Split],
+        watcher: Watcher,
+        span: Floats | None = None,
     ) -> Self:
+        """The genes are freed of the orthonormal columns of `span`, which covariates give."""
         data = preprocess(training, settings, watcher.check)
         n_genes = len(training.genes)
         softened = np.empty((n_genes, len(training)), np.float32)
@@ -86,6 +92,8 @@ class SharedFolds:
         learnt = np.array([np.isin(np.arange(len(training)), s.learn) for s in splits], np.float32)
         for part, scores, deviations in data.blocks():
             block = soften(scores.astype(np.float32))
+            if span is not None:
+                block -= span @ (span.T @ block)
             softened[part], spreads[part] = block.T, np.nan_to_num(deviations, posinf=1)
             centre = np.square(learnt @ block) / learnt.sum(axis=1, keepdims=True)
             totals[:, part] = (learnt @ np.square(block)) * (1 + _ROUNDING) - centre + 1e-12
@@ -194,7 +202,11 @@ class ForwardCorrelation(SharedFolds):
         return tuple((products.reshape(len(targets), -1).sum(axis=1) / n_tested).tolist())
 
     def _scores(self, fold: int, targets: Floats, genes: Ints) -> Floats:
-        """`Explained`'s selection without its teacher, and the held-out samples' ridge scores."""
+        """`Explained`'s selection without its teacher, and the held-out samples' ridge scores.
+
+        The plain sum of all candidates is added, for the power that the teacher has on a signal
+        that is spread thinly.
+        """
         learn, test = self.splits[fold].learn, self.splits[fold].test
         count, units = len(learn), np.sqrt(len(learn) / self.totals[fold, genes])
 
@@ -217,4 +229,9 @@ class ForwardCorrelation(SharedFolds):
         values = self.softened[genes[panel]].T * units[panel]
         values -= values[learn].mean(axis=0)
         scores = values @ ridge(values[learn], targets[learn], HALF_TRUST)
-        return np.asarray(scores[test] / scores[learn].std(axis=0).clip(1e-12))
+        weights = gaps * (units * self.spreads[genes] ** 2)[:, None]
+        spread = self.softened[genes].T @ weights.astype(np.float32)
+        both = np.array([scores, spread - spread[learn].mean(axis=0)])
+        return np.asarray(
+            np.mean(both[:, test] / both[:, learn].std(axis=1)[:, None].clip(1e-12), 0)
+        )

@@ -39,6 +39,7 @@ MOST_SHUFFLES = 99
 ENOUGH_MATCHES = 10
 _DRAWS = 100
 _SMALL_CLASS, _SMALL_CLASS_REPEATS = 15, 2
+_SMALL_COHORT = 150
 _TOGETHER = 10  # Labellings in one matrix product. Fixed, so that the workers cannot change `p`.
 
 
@@ -140,6 +141,7 @@ def shared_splits(validation: Validation) -> list[Split]:
     training, settings = validation.training, _once(validation, 0).settings
     # A fold that is blind to the classes can take much of a small one. Repeats even that out.
     small = patients_per_class(training.y, training.patients).min() < _SMALL_CLASS
+    small |= settings.regresses and len(training) <= _SMALL_COHORT
     if small and settings.split != "batches":
         settings = msgspec.structs.replace(settings, repeats=_SMALL_CLASS_REPEATS)
     blind = replace(training, outcome=Classes(np.zeros_like(training.y), ("",)))
@@ -157,8 +159,11 @@ def _statistic(
         return partial(_searched, validation), 1
     shared = validation.training, validation.settings, shared_splits(validation), watcher
     if validation.settings.regresses:
-        targets = Adjustment.of(validation.training).targets.round(9)
-        return partial(_regressed, validation, ForwardCorrelation.of(*shared), targets), _TOGETHER
+        adjustment = Adjustment.of(validation.training)
+        correlation = ForwardCorrelation.of(
+            *shared, adjustment.span if adjustment.design.size else None
+        )
+        return partial(_regressed, validation, correlation, adjustment.targets.round(9)), _TOGETHER
     return partial(_selected, validation, ForwardAccuracy.of(*shared)), _TOGETHER
 
 

@@ -14,6 +14,7 @@ from gnr_core.phrases import in_words
 
 SIGNIFICANT = 0.05
 _AS_WELL = 0.85  # The share of the search's lead over guessing that makes random panels its match.
+_LEAST_LEAD = 0.01  # A smaller one is a tie.
 _LEAST_GROWTH = 0.5  # A study that grows by less seldom gets another answer.
 
 
@@ -133,7 +134,7 @@ def judge(
             f"The genes add to {in_words(added.names)}. {_gain(metric, added)}"
             if added
             else f"Panels found this way {_strength(metric)}: they {reached}",
-            "" if p is None else f"Shuffled labels did not do as well (p = {p:.2f}).",
+            "" if p is None else f"Shuffled outcomes did not do as well (p = {p:.2f}).",
             held_out.blind_spots,
             *_rivals(metric, baselines, added),
         ]
@@ -161,7 +162,7 @@ def _luck(metric: Metric, p: float | None) -> str:
         return "Falling short of guessing is a matter of luck."
     if p is None or metric.interval[0] <= metric.chance:
         return ""
-    return f"But shuffled labels did as well too often (p = {p:.2f})."
+    return f"But shuffled outcomes did as well too often (p = {p:.2f})."
 
 
 def random_panels_match(metric: Metric, baseline: Baseline) -> bool:
@@ -180,6 +181,6 @@ def _rivals(
                 "nothing special: most genes differ, as they do between tissues, or between "
                 "samples that were handled differently."
             )
-        elif not each.doubt and each.lead > 0:
+        elif not each.doubt and each.lead >= _LEAST_LEAD:
             margin = "clearly better" if each.lead_interval[0] > 0 else "better, within the noise"
             yield f"{each.title} ({each.n_genes}) did {margin}: {value}."

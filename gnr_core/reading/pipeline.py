@@ -45,7 +45,7 @@ def read_files(source: Source, labels: Source | None, options: ReadOptions) -> R
         if name != label_column
     }
     if others:
-        record.note(f"Kept beside the classes, not as genes: {listed(list(others))}.")
+        record.note(f"Kept as facts about the samples, not as genes: {listed(list(others))}.")
     dataset = Dataset(
         values=matrix.values,
         samples=tuple(samples),

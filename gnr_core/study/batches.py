@@ -29,10 +29,11 @@ def _any_word(choices: str) -> re.Pattern[str]:
 # Headings only break ties: any column that shifts expression can be a batch without them.
 _PROCESSING = _any_word(r"batch|plate|run|lane|flow ?cell|chip|slide|rin|source.site")
 _PLACE_OR_DATE = _any_word("site|cent(er|re)|study|date")
+_AFTERWARDS = _any_word(r"follow\w*|outcome|response|relapse|recurr\w*|(cancer|tumou?r).status")
 _SEX = _any_word("sex|gender")
 _CLINICAL = _any_word(
-    r"sex|gender|age|stage|grade?|tumou?r|tissue|biopsy|(path|hist)olog\w*|anatom\w*|primary"
-    r"|birth|dob|death|follow\w*|last|relapse|source.name|description"
+    r"sex|gender|age|er|pr|her2|stage|grade?|tumou?r|tissue|biopsy|(path|hist)olog\w*|anatom\w*|primary"
+    r"|birth|status|result|therapy|outcome|assessment|dob|death|follow\w*|last|relapse|source.name|description"
 )
 _ANSWERS = _any_word(r"^(yes|no|true|false|pos\w*|neg\w*|[yn01+-])$")
 
@@ -161,6 +162,8 @@ def check_sheet(
         if name == declared or (eligible and _is_batch(column, tie, similarity, outcome)):
             batches.append((tie, column))
         elif tie.p < _SIGNIFICANT / len(columns) ** 0.5 and name in data.sheet:
+            if training.outcome.kind == "survival" and _AFTERWARDS.search(_heading(column)):
+                continue
             others[name] = tie
             # A panel of sex-linked genes would find whatever is commoner in one sex.
             if batch is None and _SEX.search(_heading(column)) and tie.strength < 0.999:

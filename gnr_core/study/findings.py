@@ -15,7 +15,7 @@ TOPICS: dict[Topic, str] = {
     "batches": "Batches",
     "covariates": "Other columns",
     "columns": "Columns that are no genes",
-    "samples": "Failed samples",
+    "samples": "Samples left out",
     "cells": "Odd values",
 }
 

@@ -144,7 +144,7 @@ def describe_outcome(record: OutcomeRecord, outcome: AnyOutcome) -> list[Finding
             f"{span(float(np.median(followed)), record.unit)}."
         )
         action = f"Chances are given for {span(outcome.horizon, record.unit)}."
-        return [Finding(topic="outcome", text=text, action=action, option="event", notable=True)]
+        return [Finding(topic="outcome", text=text, action=action, option="event")]
     if isinstance(outcome, Continuous):
         low, middle, high = np.quantile(outcome.numbers, [0, 0.5, 1])
         text = f"'{record.title}' runs from {low:.4g} to {high:.4g}, with a median of {middle:.4g}."
