@@ -81,3 +81,8 @@ def test_compare_goes_by_the_outcomes_metric(call, tmp_path, named, metric):
 def test_compare_refuses_a_method_that_needs_classes(call, tmp_path):
     code, text = call("compare", *FILES, "--filters", "anova", "--out", tmp_path)
     assert code == 2 and "'anova' cannot work with survival" in text
+
+
+def test_a_prevalence_is_refused_before_a_survival_run(call, tmp_path):
+    code, text = call("run", *FILES, "--prevalence", "5%", "--out", tmp_path / "run")
+    assert code == 2 and "share of a class" in text and not (tmp_path / "run").exists()
