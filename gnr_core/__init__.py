@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from gnr_core.estimators import PanelClassifier, PanelRegressor, PanelSurvival
     from gnr_core.execution.api import analyse, compare
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
+    from gnr_core.prediction.record import record_validation
     from gnr_core.reading import read_dataset
     from gnr_core.reading.studies import join_studies
     from gnr_core.reports.downloads import build_report
+    from gnr_core.reports.external import build_validation_report
     from gnr_core.result import Result
     from gnr_core.storage.folder import load_result
 
@@ -34,6 +36,7 @@ __all__ = [
     "analyse",
     "annotate",
     "build_report",
+    "build_validation_report",
     "compare",
     "join_studies",
     "load_model",
@@ -41,6 +44,7 @@ __all__ = [
     "predict",
     "read_dataset",
     "read_samples",
+    "record_validation",
     "save_model",
 ]
 
@@ -59,6 +63,7 @@ _HOMES = {
     "analyse": "execution.api",
     "annotate": "annotation",
     "build_report": "reports.downloads",
+    "build_validation_report": "reports.external",
     "compare": "execution.api",
     "load_result": "storage.folder",
     "load_model": "prediction",
@@ -66,6 +71,7 @@ _HOMES = {
     "join_studies": "reading.studies",
     "read_dataset": "reading",
     "read_samples": "prediction",
+    "record_validation": "prediction",
     "save_model": "prediction",
 }
 

@@ -183,7 +183,8 @@ class Analysis:
         more = *on_targets(result.held_out, self.settings), *too_few(self.settings, self.training)
         text = " ".join([verdict.text, *more])
         fields: dict[str, Any] = {"verdict": text, "verdict_level": verdict.level}
-        return replace(result, model=replace(result.model, **fields), **fields)
+        metric = result.held_out.of_calls if result.held_out else None
+        return replace(result, model=replace(result.model, held_out=metric, **fields), **fields)
 
     def _first_result(self, found: Discovery, seconds: float, workers: int) -> Result:
         batches = self.study.batches

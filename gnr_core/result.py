@@ -13,6 +13,7 @@ from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.model import PanelModel
 from gnr_core.outcomes import HeldOut
 from gnr_core.outcomes.levels import Level
+from gnr_core.prediction.record import ValidationRecord
 from gnr_core.search.runs import Run
 from gnr_core.study.batches import BatchCheck
 from gnr_core.study.findings import Finding
@@ -48,6 +49,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     ----------
     held_out
         The expected performance on new samples; None if validation was skipped or stopped early.
+    external
+        Validations on other cohorts, which reports are given. An analysis makes none.
     not_held_out
         The cross-validation in its place, where genes that the user imposed may have been chosen
         on this data. It is no estimate of accuracy.
@@ -81,6 +84,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     data_hash: str
     versions: dict[str, str]
     held_out: HeldOut | None = None
+    external: tuple[ValidationRecord, ...] = ()
     not_held_out: HeldOut | None = None
     added_value: AddedValue | None = None
     baselines: tuple[Baseline, ...] = ()

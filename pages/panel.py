@@ -7,6 +7,7 @@ from gnr_core.reports.kinds import reporter
 from gnr_core.reports.scenario import Scenario
 from gnr_ui.server.session import current_visitor, remembered
 from gnr_ui.views import panel
+from gnr_ui.views.external import with_validations
 from gnr_ui.views.results import show_section, show_subject
 from gnr_ui.widgets.display import bullets
 from gnr_ui.widgets.guards import need_job, need_result
@@ -17,7 +18,7 @@ presenting = st.session_state.get(panel.PRESENTING, False)
 if not presenting:
     st.title("Panel", anchor=False)
 job = need_job(visitor)
-result = need_result(job)
+result = with_validations(need_result(job))
 
 with st.container():  # Always there, so that the tabs below keep their place and their choice.
     annotations = panel.look_up(visitor, result, job.analysis.data.genes)

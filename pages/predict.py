@@ -7,6 +7,7 @@ from gnr_core.phrases import counted
 from gnr_core.prediction import predict
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.data.files import ask_about_problem, change_decisions, undo_choices, upload_files
+from gnr_ui.views.external import show_validation
 from gnr_ui.views.predict import (
     choose_model,
     choose_options,
@@ -16,7 +17,6 @@ from gnr_ui.views.predict import (
     show_model,
     show_notes,
     show_refusal,
-    show_validation,
 )
 from gnr_ui.widgets.display import bullets, plain
 
@@ -61,5 +61,5 @@ except InputError as problem:
     show_refusal(new, problem)
     st.stop()
 show_calls(prediction)
-show_validation(prediction, data)
+show_validation(model, data, prediction)
 show_notes(prediction)

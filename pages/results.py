@@ -6,6 +6,7 @@ from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.headline import headline, search_score
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.cutoffs import offer_cutoff, show_locked_cutoff
+from gnr_ui.views.external import show_kept, with_validations
 from gnr_ui.views.results import (
     offer_covariates,
     offer_resume,
@@ -33,6 +34,7 @@ show_scores([headline(result), search_score(result)], widths=(3, 2))
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(f"**Panel:** {gene_list(result.panel)}", width="stretch")
     button_to("panel", "See the genes")
+show_kept(with_validations(result))
 offer_covariates(visitor, job, result)
 
 show_study_check(result)

@@ -133,6 +133,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_prediction(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="CALLS.csv", help="the calls")
+    purpose = "write the external validation there, as PDF, HTML and JSON"
+    parser.add_argument("--report", type=Path, metavar="DIR", help=purpose)
     parser.add_argument(
         "--prevalence",
         type=_shares,

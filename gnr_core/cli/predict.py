@@ -14,6 +14,7 @@ from gnr_core.errors import InputError
 
 if TYPE_CHECKING:
     from gnr_core.prediction import Prediction
+    from gnr_core.prediction.record import ValidationRecord
 
 
 def predict(arguments: Namespace) -> int:
@@ -42,7 +43,24 @@ def predict(arguments: Namespace) -> int:
     write_whole(arguments.out, [table_csv(called.table())])
     show(describe(data), error=True)
     show([*summarise_calls(called), f"Saved in {arguments.out}"])
+    if arguments.report:
+        _write_report(arguments, prediction.record_validation(model, data, called))
     return 0
+
+
+def _write_report(arguments: Namespace, record: "ValidationRecord") -> None:
+    from gnr_core.files import write_whole
+    from gnr_core.reports.external import FILES, STANDINGS, build_validation_report
+
+    folder = arguments.report
+    for name in FILES:
+        spare_inputs(folder / name, arguments.model, arguments.matrix, arguments.labels)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in FILES:
+        with busy(f"Writing {name}"):
+            write_whole(folder / name, [build_validation_report(name, record)])
+    verdict = f"{STANDINGS[record.standing].title}. {record.verdict}"
+    show([verdict, f"Saved in {folder}: {', '.join(FILES)}"])
 
 
 def _spare_other_files(out: Path) -> None:

@@ -13,6 +13,7 @@ from gnr_core.models.profile import Profile
 from gnr_core.models.regression import Regression
 from gnr_core.outcomes.cutoff import INDETERMINATE, Cutoff
 from gnr_core.outcomes.levels import Level
+from gnr_core.outcomes.metric import Metric
 from gnr_core.outcomes.record import CLASSES, OutcomeRecord
 from gnr_core.phrases import listed
 from gnr_core.preprocessing.transforms import Scaling, Transform
@@ -32,7 +33,7 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
         Where a target was named. Without one, the call is the likeliest class.
     cleaning, profile
         Only an analysis's final model has these; the folds get values that are clean already.
-    verdict_level, verdict
+    verdict_level, verdict, held_out
         Of the analysis that found it. None if the model's file does not say.
     """
 
@@ -50,6 +51,7 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
     profile: Profile | None = None
     verdict_level: Level | None = None
     verdict: str = ""
+    held_out: Metric | None = None
 
     @property
     def reference_genes(self) -> tuple[str, ...]:

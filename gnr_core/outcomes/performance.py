@@ -86,6 +86,11 @@ class Performance(msgspec.Struct, frozen=True, kw_only=True, tag_field="outcome"
     by_study: tuple[StudyResult, ...] = ()
 
     @property
+    def of_calls(self) -> Metric:
+        """The metric of the calls that the model makes, to set beside an external one."""
+        return self.metric
+
+    @property
     def blind_spots(self) -> str:
         """A sentence on what the metric, being a mean, hides; or nothing."""
         return ""

@@ -1,6 +1,7 @@
 """Applying a saved panel to new samples. Nothing here needs numba or scikit-learn."""
 
 from gnr_core.prediction.calls import Prediction, predict
+from gnr_core.prediction.record import record_validation
 from gnr_core.prediction.samples import read_samples
 from gnr_core.prediction.saving import load_model, model_json, save_model
 from gnr_core.prediction.screening import expected_values
@@ -12,5 +13,6 @@ __all__ = [
     "model_json",
     "predict",
     "read_samples",
+    "record_validation",
     "save_model",
 ]

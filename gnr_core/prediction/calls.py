@@ -82,6 +82,7 @@ class Prediction:
     estimates: Mapping[str, Floats]
     observed: Mapping[str, Floats]
     validated: Bools
+    standardised: bool
     assumption: str
     flags: tuple[str, ...]
     unlike: Bools
@@ -234,6 +235,7 @@ def predict(
         estimates=estimates,
         observed=observed.columns if observed else {},
         validated=used & bool(validation),
+        standardised=standardise_cohort,
         assumption=assumption,
         flags=tuple(flags_of(concerns, model, measured.gaps)),
         unlike=found.unlike.rows,

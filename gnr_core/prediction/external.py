@@ -27,7 +27,9 @@ class Tally(msgspec.Struct, frozen=True, kw_only=True):
     n_indeterminate: int = 0
 
 
-class ExternalValidation(msgspec.Struct, frozen=True, kw_only=True):
+class ExternalValidation(
+    msgspec.Struct, frozen=True, kw_only=True, tag_field="outcome", tag="classes"
+):
     """Of called samples that were not in training and belong to one of the model's classes.
 
     Attributes

@@ -1,19 +1,22 @@
 """What a clinician is told of a panel. The page, the HTML report and the PDF only lay it out."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 import pandas as pd
 
 from gnr_core.annotation import Annotations
 from gnr_core.phrases import in_words
+from gnr_core.reports import external
 from gnr_core.reports.added_value import added_value_block, together
 from gnr_core.reports.kinds import reporter
+from gnr_core.reports.kinds.classes import in_practice
 from gnr_core.reports.scenario import Scenario
-from gnr_core.reports.sections import Block
+from gnr_core.reports.sections import Block, Summary
 from gnr_core.reports.style import shortened
-from gnr_core.reports.verdicts import LOOKS, Look
+from gnr_core.reports.verdicts import LOOKS
 from gnr_core.reports.wording import (
-    RESEARCH_ONLY,
     caveat,
     covariate_names,
     gene_title,
@@ -25,17 +28,9 @@ from gnr_core.study.findings import Finding
 MOST_GENES = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
-    question: str
-    cohort: str
-    verdict: str
-    look: Look
-    blocks: tuple[Block, ...]
-    disclaimer: str = RESEARCH_ONLY
-
-
 def has_predictive_values(result: Result) -> bool:
+    if result.external:
+        return reporter(result).takes_scenario and result.external[0].standing == "confirmed"
     return reporter(result).takes_scenario and result.verdict_level == "signal"
 
 
@@ -46,7 +41,11 @@ def clinical_summary(
     genes = "one gene" if len(result.panel) == 1 else f"{len(result.panel)} genes"
     known = covariate_names(result)
     aim = kind.aim(scenario)
-    if result.held_out:
+    verdict, look = result.verdict, LOOKS[result.verdict_level]
+    if result.external:
+        verdict, look = result.external[0].verdict, external.STANDINGS[result.external[0].standing]
+        blocks = list(_on_new_patients(result, scenario))
+    elif result.held_out:
         first, *others = kind.blocks(result.held_out, scenario)
         first = replace(first, text=sentences(first.text, together(result)))
         blocks = [first, *others]
@@ -58,10 +57,29 @@ def clinical_summary(
     return Summary(
         question=f"Can {genes} help to {aim}, beyond {known}?" if known else f"Can {genes} {aim}?",
         cohort=_cohort(result),
-        verdict=result.verdict,
-        look=LOOKS[result.verdict_level],
+        verdict=verdict,
+        look=look,
         blocks=(*blocks, _genes(result, annotations)),
     )
+
+
+def _on_new_patients(result: Result, scenario: Scenario) -> Iterator[Block]:
+    """The external figures take the place of the internal ones, which would outshine them."""
+    first = result.external[0]
+    if performance := external.class_performance(first):
+        prevalence, condition = scenario.settled(result)
+        yield external.estimates_block(first, condition)
+        if has_predictive_values(result):
+            rates = next(each for each in performance.classes if each.name == condition)
+            yield in_practice(result, performance, rates, prevalence, assumed=False)
+    else:
+        yield external.estimates_block(first)
+        yield from islice(external.figure_blocks(first), 1)
+    if result.external[1:]:
+        yield Block(
+            "Every cohort that it was tested on", table=external.cohorts_table(result.external)
+        )
+    yield Block("Before that, in the cohort that it was found in", result.verdict)
 
 
 def _cohort(result: Result) -> str:

@@ -1,11 +1,14 @@
 """Every file that a result can be turned into."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from gnr_core.annotation import Annotations, annotate
 from gnr_core.config.checks import check_name
 from gnr_core.errors import InputError
+from gnr_core.prediction.record import ValidationRecord, of_model
 from gnr_core.reports import tables
 from gnr_core.reports.scenario import Scenario
 from gnr_core.result import Result
@@ -50,6 +53,7 @@ def build_report(
     *,
     prevalence: float | None = None,
     condition: str | None = None,
+    external: Sequence[ValidationRecord] = (),
 ) -> bytes:
     """The content of one file. It needs no browser and no network.
 
@@ -63,10 +67,16 @@ def build_report(
     prevalence, condition
         For classes alone: the share of tested patients who are of the class `condition`. By
         default the cohort's own share, of its positive class or else its commonest condition.
+    external
+        From `record_validation`. The clinician's summary then leads with them.
     """
     check_name("report", name, DOWNLOADS)
     if result.pending:
         raise InputError("The analysis is still running. Build reports when it has ended.")
+    if external:
+        result = replace(result, external=tuple(of_model(result.model, external)))
+        if len(result.external) < len(external):
+            raise InputError("A validation is of another model. Predict with result.model.")
     annotations = annotations or annotate(result.panel, offline=True)
     if tuple(gene.gene for gene in annotations.genes) != result.panel:
         raise InputError("The annotations are of other genes. Use annotate(result.panel).")

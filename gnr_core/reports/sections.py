@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
-from gnr_core.reports.wording import Score
+from gnr_core.reports.verdicts import Look
+from gnr_core.reports.wording import RESEARCH_ONLY, Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +43,13 @@ class Block:
     table: pd.DataFrame | None = None
     figure: go.Figure | None = None
     note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    question: str
+    cohort: str
+    verdict: str
+    look: Look
+    blocks: tuple[Block, ...]
+    disclaimer: str = RESEARCH_ONLY

@@ -16,13 +16,22 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, Image, Paragraph, Spacer, Table
+from reportlab.platypus import (
+    Flowable,
+    Frame,
+    Image,
+    KeepTogether,
+    Paragraph,
+    SimpleDocTemplate,
+    Spacer,
+    Table,
+)
 
 from gnr_core.annotation import Annotations
-from gnr_core.reports.clinical import Summary, clinical_summary
+from gnr_core.reports.clinical import clinical_summary
 from gnr_core.reports.fonts import dejavu, spelled
 from gnr_core.reports.scenario import Scenario
-from gnr_core.reports.sections import Block
+from gnr_core.reports.sections import Block, Summary
 from gnr_core.reports.verdicts import PRINTED
 from gnr_core.reports.wording import Score
 from gnr_core.result import Result
@@ -47,9 +56,11 @@ def summary_pdf(
     canvas.setTitle(summary.question)
     canvas.setAuthor("GNR Panels")
     pictures = [_picture(block) for block in summary.blocks]
+    version = result.versions["gnr-panels"]
+    footer = f"GNR Panels {version} · seed {result.seed} · data {result.data_hash[:12]}"
     # Shrinking keeps it to one page. Tables keep their first width, so each try has a new story.
     for scale in (0.97**step for step in count()):
-        story = list(_story(summary, result, pictures))
+        story = [each for part in _story(summary, footer, pictures) for each in part]
         width, height = _WIDTH / scale, _HEIGHT / scale
         if sum(each.wrap(width, height)[1] + each.getSpaceAfter() for each in story) <= height:
             break
@@ -60,7 +71,31 @@ def summary_pdf(
     return file.getvalue()
 
 
-def _story(summary: Summary, result: Result, pictures: list[bytes]) -> Iterator[Flowable]:
+def pages_pdf(summary: Summary, footer: str) -> bytes:
+    """On as many pages as it takes."""
+    file, side = io.BytesIO(), _MARGIN - 6  # The template's frame has a padding of its own.
+    margins: dict[str, Any] = {f"{edge}Margin": side for edge in ("left", "right", "top", "bottom")}
+    document = SimpleDocTemplate(
+        file, pagesize=A4, title=summary.question, author="GNR Panels", invariant=True, **margins
+    )
+    parts = _story(summary, footer, [_picture(block) for block in summary.blocks])
+    document.build([KeepTogether(part) for part in parts])
+    return file.getvalue()
+
+
+def _story(summary: Summary, footer: str, pictures: list[bytes]) -> Iterator[list[Flowable]]:
+    """In parts that belong on one page."""
+    yield list(_heading(summary))
+    for block, picture in zip(summary.blocks, pictures, strict=True):
+        yield list(_block(block, picture))
+    yield [
+        Spacer(0, 12),
+        _text(summary.disclaimer, 10, bold=True, after=2),
+        _text(footer, 8, _GREY),
+    ]
+
+
+def _heading(summary: Summary) -> Iterator[Flowable]:
     yield _text(summary.question, 19, bold=True, after=5)
     yield _text(summary.cohort, 10, _GREY, after=8)
     ink, paper = PRINTED[summary.look.colour]
@@ -71,14 +106,6 @@ def _story(summary: Summary, result: Result, pictures: list[bytes]) -> Iterator[
     ]
     box = [_text(summary.look.title, 12, ink, bold=True), _text(summary.verdict, 10.5, ink)]
     yield Table([[box]], ["100%"], style=style, hAlign="LEFT")
-    for block, picture in zip(summary.blocks, pictures, strict=True):
-        yield from _block(block, picture)
-    yield Spacer(0, 12)
-    yield _text(summary.disclaimer, 10, bold=True, after=2)
-    version = result.versions["gnr-panels"]
-    yield _text(
-        f"GNR Panels {version} · seed {result.seed} · data {result.data_hash[:12]}", 8, _GREY
-    )
 
 
 def _picture(block: Block) -> bytes:
@@ -121,7 +148,7 @@ def _score(score: Score) -> list[Flowable]:
 def _table(table: pd.DataFrame) -> Table:
     rows = [[_text(heading, 9, _GREY, bold=True) for heading in table.columns]]
     rows += [[_text(cell, 9.5) for cell in row] for row in table.itertuples(index=False)]
-    lengths = [6 + max(map(len, [heading, *table[heading]])) for heading in table.columns]
+    lengths = [6 + min(max(map(len, [heading, *table[heading]])), 70) for heading in table.columns]
     style: list[Any] = [
         ("LINEBELOW", (0, 0), (-1, -1), 0.5, _RULE),
         ("VALIGN", (0, 0), (-1, -1), "TOP"),

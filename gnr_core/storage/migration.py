@@ -33,5 +33,6 @@ def migrate_result(saved: dict[str, Any]) -> Result:
     if result.stopped and result.held_out:
         by_batch = result.settings.split == "batches"
         level, text = judge(result.held_out, by_batch=by_batch, stopped=True)
-    model = replace(result.model, verdict_level=level, verdict=text)
+    estimate = result.held_out.metric if result.held_out else None
+    model = replace(result.model, verdict_level=level, verdict=text, held_out=estimate)
     return replace(result, model=model, verdict_level=level, verdict=text)

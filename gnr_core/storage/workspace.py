@@ -20,6 +20,7 @@ from gnr_core.errors import InputError
 from gnr_core.files import as_json, read_json, write_whole
 from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.metric import Metric
+from gnr_core.prediction.record import ValidationRecord
 from gnr_core.result import Result
 from gnr_core.storage.folder import Plan, claim, load_plan, load_result, save_result
 from gnr_core.storage.journal import Journal
@@ -123,6 +124,22 @@ class SavedRun:
     def save(self, result: Result) -> None:
         save_result(self.folder, result)
         self._change_card(state="unfinished" if result.stopped else "finished", **_findings(result))
+
+    def validations(self) -> list[ValidationRecord]:
+        paths = sorted(self.folder.glob("validation-*.json"))
+        return [read_json(path, ValidationRecord) for path in paths]
+
+    def keep_validation(self, record: ValidationRecord) -> None:
+        """In place of an earlier one on the same samples."""
+        path, content = self._validation_path(record), as_json(record)
+        if not path.is_file() or path.read_bytes() != content:
+            write_whole(path, [content])
+
+    def drop_validation(self, record: ValidationRecord) -> None:
+        self._validation_path(record).unlink(missing_ok=True)
+
+    def _validation_path(self, record: ValidationRecord) -> Path:
+        return self.folder / f"validation-{record.cohort_id}.json"
 
     def archive(self) -> bytes:
         """The folder as a zip. Unpacked in a workspace's `runs`, it is a run again."""

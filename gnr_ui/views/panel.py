@@ -14,12 +14,11 @@ from gnr_core.reports.clinical import clinical_summary, has_predictive_values
 from gnr_core.reports.downloads import DOWNLOADS, build_report
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.scenario import Scenario
-from gnr_core.reports.sections import Block
 from gnr_core.result import Result
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
-from gnr_ui.views.results import show_scores, show_table, show_verdict
-from gnr_ui.widgets.display import plain, show_chart, show_problem
+from gnr_ui.views.results import show_banner, show_block, show_verdict
+from gnr_ui.widgets.display import plain, show_problem
 from gnr_ui.widgets.downloads import download_button
 
 PLATFORM = "platform"  # Among the visitor's choices.
@@ -118,14 +117,17 @@ def show_summary(result: Result, annotations: Annotations) -> Scenario:
     summary = clinical_summary(result, annotations, scenario)
     st.header(plain(summary.question), anchor=False)
     st.caption(plain(summary.cohort))
-    show_verdict(result)
+    if result.external:
+        show_banner(summary.look, summary.verdict)
+    else:
+        show_verdict(result)
     *figures, genes = summary.blocks
     for start in range(0, len(figures), 2):
         row = figures[start : start + 2]
         for column, block in zip(st.columns(len(row), gap="large"), row, strict=True):
             with column:
-                _show_block(block)
-    _show_block(genes)
+                show_block(block)
+    show_block(genes)
     st.markdown(f"**{summary.disclaimer}**")
     return scenario
 
@@ -150,20 +152,6 @@ def _choose_scenario(result: Result) -> Scenario:
         width=240,
     )
     return Scenario(None if percent == own else percent / 100, condition)
-
-
-def _show_block(block: Block) -> None:
-    st.subheader(plain(block.title), anchor=False)
-    if block.text:
-        st.markdown(plain(block.text))
-    if block.scores:
-        show_scores(block.scores)
-    if block.table is not None:
-        show_table(block.table)
-    if block.figure is not None:
-        show_chart(block.figure, "summary_figure")
-    if block.note:
-        st.caption(plain(block.note))
 
 
 def show_downloads(result: Result, annotations: Annotations, scenario: Scenario) -> None:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from gnr_core.data.dataset import ASSAYS, Dataset
@@ -14,21 +13,16 @@ from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.outcomes import survival
 from gnr_core.prediction import Prediction, expected_values, model_json
 from gnr_core.prediction.covariates import expected_cells
-from gnr_core.prediction.external import ExternalValidation
 from gnr_core.prediction.measurements import training_mix
 from gnr_core.prediction.prevalence import class_code
-from gnr_core.prediction.summary import summarise
-from gnr_core.reports.evidence_figures import confusion_figure
 from gnr_core.reports.spreadsheets import csv_line, table_csv
-from gnr_core.reports.style import ACCENT, guide, label, styled
-from gnr_core.reports.survival_figures import curves_figure
 from gnr_ui.server.new_samples import NewSamples
 from gnr_ui.server.session import current_job, remembered, remembered_several
 from gnr_ui.server.visitors import Visitor
 from gnr_ui.views.data.files import option_box, take_upload
 from gnr_ui.views.data.overview import choose_samples, show_kept_samples
 from gnr_ui.widgets.controls import words_for
-from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_chart, show_problem
+from gnr_ui.widgets.display import bullets, gene_list, plain, sentence, show_problem
 from gnr_ui.widgets.downloads import download_button
 from gnr_ui.widgets.links import link_to
 
@@ -265,52 +259,6 @@ def _readable(prediction: Prediction) -> tuple[pd.DataFrame, dict[str, Any], str
     for name, column in prediction.observed.items():
         table[f"{name.capitalize()} (known)"] = column.round(4)
     return table, columns, legend
-
-
-def show_validation(prediction: Prediction, data: Dataset) -> None:
-    if not (validation := prediction.validation):
-        return
-    st.subheader("External validation", anchor=False)
-    metric, (basis, figures, rows) = validation.metric, summarise(validation, prediction.outcome)
-    value, low, high = (metric.text(x, fine=True) for x in (metric.value, *metric.interval))
-    numbers, chart = st.columns(2, gap="large")
-    with numbers:
-        with st.container(border=True):
-            st.metric(f"**{metric.name[0].upper()}{metric.name[1:]} on the new samples**", value)
-            st.markdown(
-                f"95% interval **{low} to {high}**; guessing gives {metric.text(metric.chance)}"
-            )
-            tested = f"This tests this very model on {data.source}."
-            st.caption(plain(". ".join([basis, *figures, tested])))
-        if rows:
-            st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
-    with chart:
-        if isinstance(validation, survival.SurvivalPerformance):
-            show_chart(curves_figure(validation, prediction.outcome.unit), "external_curves")
-        elif not isinstance(validation, ExternalValidation):
-            show_chart(_values_figure(prediction), "external_values")
-        elif validation.performance:
-            show_chart(confusion_figure(validation.performance), "external_confusion")
-
-
-def _values_figure(prediction: Prediction) -> go.Figure:
-    table = prediction.table()[prediction.validated]
-    points = go.Scatter(
-        x=table["measured"],
-        y=table["predicted"],
-        text=list(map(label, table["sample"])),
-        hoverinfo="text+x+y",
-        mode="markers",
-        marker={"color": ACCENT, "opacity": 0.75},
-    )
-    ends = [table["measured"].min(), table["measured"].max()]
-    return styled(
-        go.Figure([guide(ends, ends), points]),
-        380,
-        showlegend=False,
-        xaxis={"title": f"Measured {label(prediction.outcome.title)}", "zeroline": False},
-        yaxis={"title": "Predicted", "zeroline": False},
-    )
 
 
 def show_notes(prediction: Prediction) -> None:

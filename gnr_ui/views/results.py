@@ -15,10 +15,10 @@ from gnr_core.reports import wording
 from gnr_core.reports.evidence_sections import Topic
 from gnr_core.reports.protocol import CAVEAT, has_sizes, readable_sizes, sizes_figure, sizes_table
 from gnr_core.reports.repeat import changed_settings
-from gnr_core.reports.sections import Section
+from gnr_core.reports.sections import Block, Section
 from gnr_core.reports.spreadsheets import table_csv
 from gnr_core.reports.study_check import known_beforehand, study_checks, unticked_columns
-from gnr_core.reports.verdicts import LOOKS
+from gnr_core.reports.verdicts import LOOKS, Look
 from gnr_core.result import Result
 from gnr_core.storage.workspace import SavedRun
 from gnr_ui.server.session import current_visitor, run_in_tab
@@ -88,14 +88,20 @@ def offer_covariates(visitor: Visitor, job: Job, result: Result) -> None:
 
 
 def show_verdict(result: Result) -> None:
-    look, text = LOOKS[result.verdict_level], plain(result.verdict)
+    look, text, more = LOOKS[result.verdict_level], result.verdict, ""
     if result.pending:
         look = LOOKS["provisional"]
         if result.verdict_level == "untested":
             text = "The panel has been found."
         stages = plain("; ".join(stage[0].lower() + stage[1:] for stage in result.pending))
-        text += f"\n\n**On its way:** {stages}."
-    getattr(st, _BOXES[look.colour])(text, title=look.title, icon=f":material/{look.icon}:")
+        more = f"\n\n**On its way:** {stages}."
+    show_banner(look, text, more)
+
+
+def show_banner(look: Look, text: str, markdown: str = "") -> None:
+    getattr(st, _BOXES[look.colour])(
+        plain(text) + markdown, title=look.title, icon=f":material/{look.icon}:"
+    )
 
 
 def show_study_check(result: Result) -> None:
@@ -144,6 +150,20 @@ def show_section(section: Section) -> None:
         show_chart(section.figure, section.key)
     if section.table is not None:
         show_table(section.table)
+
+
+def show_block(block: Block) -> None:
+    st.subheader(plain(block.title), anchor=False)
+    if block.text:
+        st.markdown(plain(block.text))
+    if block.scores:
+        show_scores(block.scores)
+    if block.table is not None:
+        show_table(block.table)
+    if block.figure is not None:
+        show_chart(block.figure, f"block_{block.title}")
+    if block.note:
+        st.caption(plain(block.note))
 
 
 def show_evidence(result: Result, topics: Sequence[Topic]) -> None:

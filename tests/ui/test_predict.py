@@ -31,6 +31,7 @@ def test_an_uploaded_model_needs_no_run_and_survives_a_refresh(tab):
         "Called A": "20",
         "Called B": "20",
         "Balanced accuracy on the new samples": "100.0%",
+        "Internal estimate": "Unknown",
     }
     assert tab.metrics() == expected
     assert "P is each class's probability. It assumes equally common classes." in tab.texts(
@@ -99,3 +100,18 @@ def test_a_measurement_is_validated():
         float(tab.upload(text(new, Dose=new.sheet["dose"])).metrics()["R² on the new samples"])
         > 0.5
     )
+
+
+def test_a_validation_stays_with_the_run_and_leads_its_summary():
+    tab = Tab().open("predict")
+    REGISTRY.start(tab.visitor, Analysis(TRAINING, quick(runs=1)))
+    assert tab.visitor.job.wait(PATIENCE_SECONDS)
+    tab.run().upload(text(NEW, diagnosis=NEW.y)).upload(text(NEW, diagnosis=np.roll(NEW.y, 1)))
+    (run,) = tab.visitor.workspace.runs()
+    (kept,) = run.validations()
+    assert kept.standing == "failed"
+    tab.visitor.jobs = {}  # As after a restart, everything is read from the folder.
+    tab.open("panel")
+    assert "rules out a useful test" in tab.texts("error")[0] and not tab.texts("success")
+    tab.open("results").click("Remove this validation")
+    assert not run.validations() and tab.open("panel").texts("success")

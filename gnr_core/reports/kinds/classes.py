@@ -130,7 +130,7 @@ class ClassReporter(Reporter[ClassPerformance]):
         yield _accuracy(self.result, held_out, condition)
         if self.result.verdict_level == "signal":
             rates = next(each for each in held_out.classes if each.name == condition)
-            yield _in_practice(
+            yield in_practice(
                 self.result, held_out, rates, prevalence, scenario.prevalence is None
             )
 
@@ -267,7 +267,7 @@ def _accuracy(result: Result, held_out: ClassPerformance, condition: str) -> Blo
     return Block(title, warning, scores, note=PROCEDURE)
 
 
-def _in_practice(
+def in_practice(
     result: Result, held_out: ClassPerformance, rates: ClassResult, prevalence: float, assumed: bool
 ) -> Block:
     name, other = shortened(rates.name, NAME), _rest(result, rates.name)

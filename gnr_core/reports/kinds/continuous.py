@@ -133,22 +133,9 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
         )
 
     def _figure(self, held_out: ContinuousPerformance) -> go.Figure:
-        observed = self.cohort.numbers
-        points = go.Scatter(
-            x=observed,
-            y=held_out.predicted,
-            text=[label(sample) for sample in self.cohort.samples],
-            hoverinfo="text+x+y",
-            mode="markers",
-            marker={"color": ACCENT, "size": 8 if len(observed) < 300 else 5, "opacity": 0.75},
-        )
-        ends = [min(observed), max(observed)]
-        return styled(
-            go.Figure([guide(ends, ends), points]),
-            400,
-            showlegend=False,
-            xaxis={"title": f"Observed {label(self._name)}", "zeroline": False},
-            yaxis={"title": "Predicted, held out", "zeroline": False},
+        cohort = self.cohort
+        return values_figure(
+            cohort.samples, cohort.numbers, held_out, self._name, "Predicted, held out"
         )
 
     def details(self, held_out: ContinuousPerformance) -> Iterator[str]:
@@ -167,6 +154,31 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
             "comes from the infinitesimal jackknife by patient, on the logarithm of 1 - R². "
             f"{widened()} The genes' own correlations are from the samples that chose them."
         )
+
+
+def values_figure(
+    samples: Sequence[str],
+    observed: Sequence[float],
+    found: ContinuousPerformance,
+    name: str,
+    side: str,
+) -> go.Figure:
+    points = go.Scatter(
+        x=observed,
+        y=found.predicted,
+        text=[label(sample) for sample in samples],
+        hoverinfo="text+x+y",
+        mode="markers",
+        marker={"color": ACCENT, "size": 8 if len(observed) < 300 else 5, "opacity": 0.75},
+    )
+    ends = [min(observed), max(observed)]
+    return styled(
+        go.Figure([guide(ends, ends), points]),
+        400,
+        showlegend=False,
+        xaxis={"title": f"Observed {label(name)}", "zeroline": False},
+        yaxis={"title": side, "zeroline": False},
+    )
 
 
 def _amount(value: float) -> str:

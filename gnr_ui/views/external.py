@@ -1,0 +1,85 @@
+"""External validation on the Predict page, and its place with the run."""
+
+from functools import partial
+from itertools import islice
+
+import streamlit as st
+from msgspec.structs import replace
+
+from gnr_core.data.dataset import Dataset
+from gnr_core.errors import InputError
+from gnr_core.models.model import PanelModel
+from gnr_core.prediction import Prediction, record_validation
+from gnr_core.prediction.record import ValidationRecord, model_id, of_model
+from gnr_core.reports import external
+from gnr_core.result import Result
+from gnr_core.storage.workspace import SavedRun
+from gnr_ui.server.session import current_job, current_visitor
+from gnr_ui.views.results import saved_run, show_banner, show_block, show_table
+from gnr_ui.widgets.display import show_problem
+from gnr_ui.widgets.downloads import download_button
+
+
+def with_validations(result: Result) -> Result:
+    """With those that are kept with this tab's run."""
+    run = saved_run()
+    try:
+        kept = run.validations() if run else []
+    except InputError as problem:
+        show_problem(problem)
+        return result
+    return replace(result, external=tuple(of_model(result.model, kept))) if kept else result
+
+
+def show_validation(model: PanelModel, data: Dataset, prediction: Prediction) -> None:
+    if not prediction.validation:
+        return
+    record = record_validation(model, data, prediction)
+    st.subheader("External validation", anchor=False)
+    show_banner(external.STANDINGS[record.standing], record.verdict)
+    show_block(external.estimates_block(record))
+    if blocks := list(islice(external.figure_blocks(record), 2)):
+        for column, block in zip(st.columns(len(blocks), gap="large"), blocks, strict=True):
+            with column:
+                show_block(block)
+    with st.container(horizontal=True):
+        _offer_files(record, "new")
+    job, run = current_job(current_visitor()), saved_run()
+    if run and job and job.result and model_id(job.result.model) == record.model_id:
+        try:
+            run.keep_validation(record)
+        except OSError as problem:
+            show_problem(problem)
+        else:
+            st.caption("This is kept with the run, and the clinician's summary now includes it.")
+
+
+def show_kept(result: Result) -> None:
+    """Each validation of the run, with its files."""
+    if not (result.external and (run := saved_run())):
+        return
+    st.subheader("External validations", anchor=False)
+    for record in result.external:
+        with st.container(border=True):
+            show_table(external.cohorts_table([record]))
+            with st.container(horizontal=True):
+                _offer_files(record, record.cohort_id)
+                _offer_removal(run, record)
+
+
+def _offer_removal(run: SavedRun, record: ValidationRecord) -> None:
+    with st.popover("Remove", icon=":material/delete:"):
+        st.markdown("For a file that was wrong. A poor result is evidence too.")
+        st.button(
+            "Remove this validation",
+            key=f"remove_{record.cohort_id}",
+            on_click=run.drop_validation,
+            args=(record,),
+        )
+
+
+def _offer_files(record: ValidationRecord, place: str) -> None:
+    for name, mime in external.FILES.items():
+        build = partial(external.build_validation_report, name, record)
+        title = f"Validation report ({name.rpartition('.')[2].upper()})"
+        download_button(title, build, name, mime, key=f"{place}_{name}")
