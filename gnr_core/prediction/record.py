@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, product
 from typing import Literal, get_args
 
 import msgspec
@@ -13,6 +13,7 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.files import FORMAT_VERSION
 from gnr_core.models.model import PanelModel, profile_of
+from gnr_core.outcomes.cutoff import aim
 from gnr_core.outcomes.levels import Level
 from gnr_core.outcomes.metric import Metric
 from gnr_core.outcomes.record import OutcomeRecord
@@ -66,6 +67,8 @@ class ValidationRecord(msgspec.Struct, frozen=True, kw_only=True):
     genes: tuple[str, ...]
     covariates: tuple[str, ...]
     outcome: OutcomeRecord
+    positive: str | None  # With a cut-off, the class whose rates its targets are.
+    targets: dict[str, float]
     standardised: bool
     validation: Validation
     samples: tuple[str, ...]
@@ -94,6 +97,8 @@ def record_validation(model: PanelModel, data: Dataset, prediction: Prediction) 
         genes=model.genes,
         covariates=tuple(each.name for each in model.covariates),
         outcome=model.outcome,
+        positive=model.classes[model.cutoff.positive] if model.cutoff else None,
+        targets=model.cutoff.targets if model.cutoff else {},
         standardised=prediction.standardised,
         validation=validation,
         samples=tuple(compress(data.samples, used)),
@@ -168,6 +173,8 @@ def _judged(record: ValidationRecord, model: PanelModel) -> ValidationRecord:
         words.append(f"It is clearly worse than the internal estimate of {internal.text()}.")
     elif internal:
         words.append(f"The internal estimate was {internal.text()}.")
+    if record.targets:
+        words.append(f"These are figures of the calls at a cut-off for {aim(record.targets)}.")
     if record.covariates:
         words.append(f"These are figures of the genes together with {in_words(record.covariates)}.")
     if record.standardised:
@@ -203,6 +210,10 @@ def _reservations(record: ValidationRecord) -> Iterator[str]:
         for each in validation.classes:
             if each.n_right <= each.n_samples / 2:
                 yield f"Only {each.n_right} of {each.n_samples} '{each.name}' were called so."
+        classes = validation.performance.classes if validation.performance else ()
+        for rates, (name, target) in product(classes, record.targets.items()):
+            if rates.name == record.positive and getattr(rates, f"{name}_interval")[1] < target:
+                yield f"The {name}, {getattr(rates, name):.0%}, is clearly short of its target."
     if isinstance(validation, SurvivalPerformance) and any(
         not ends[0] - _MISCALIBRATED <= group.predicted <= ends[1] + _MISCALIBRATED
         for group in validation.groups

@@ -104,10 +104,12 @@ def estimates_block(record: ValidationRecord, positive: str | None = None) -> Bl
     rows = summarise(record.validation, record.outcome).rows
     table = pd.DataFrame(rows) if rows else None
     if performance := class_performance(record):
-        table = rates_table(performance, positive)
+        table = rates_table(performance, positive or record.positive)
     n_left = len(record.left_out)
     note = sentences(
         "Intervals are 95%, and count patients.",
+        "An indeterminate call counts against neither sensitivity nor specificity."
+        * bool(performance and performance.indeterminate),
         f"Left out: {n_left:,} of {n_left + len(record.samples):,} samples." if n_left else "",
     )
     return Block("How well did it do on new patients?", "", scores(record), table, note=note)
@@ -160,7 +162,7 @@ def figure_blocks(record: ValidationRecord) -> Iterator[Block]:
         )
         yield block(
             "ROC curve",
-            evidence_figures.roc_figure(rates, None),
+            evidence_figures.roc_figure(rates, record.positive),
             "Samples found against false alarms, at every threshold. The AUC is "
             f"{decimals(rates.auc, rates.auc_interval)}; 1 is perfect and 0.5 is guessing.",
         )

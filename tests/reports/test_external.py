@@ -131,3 +131,13 @@ def test_the_command_writes_the_report_or_says_why_not(tmp_path, monkeypatch, ca
     NEW.X.to_csv(tmp_path / "new.csv", index_label="sample")
     assert main([*command, "none"]) == 2
     assert "no validation to report" in capsys.readouterr().err
+
+
+def test_a_cut_off_is_held_to_its_target_and_to_its_own_internal_figure():
+    settings = quick(algorithm="none", refine=False, runs=1, sensitivity=0.95, positive="A")
+    result = analyse(TRAINING, settings, jobs=1)
+    unrecognised = set(np.flatnonzero(NEW.y == "B")[:8])
+    data = replace(NEW, labels=tuple("A" if i in unrecognised else x for i, x in enumerate(NEW.y)))
+    record = gnr_core.record_validation(result.model, data, predict(result.model, data))
+    assert record.internal.value == result.held_out.balanced_accuracy
+    assert record.standing == "qualified" and "short of its target" in record.verdict

@@ -130,9 +130,7 @@ class ClassReporter(Reporter[ClassPerformance]):
         yield _accuracy(self.result, held_out, condition)
         if self.result.verdict_level == "signal":
             rates = next(each for each in held_out.classes if each.name == condition)
-            yield in_practice(
-                self.result, held_out, rates, prevalence, scenario.prevalence is None
-            )
+            yield in_practice(self.result, held_out, rates, prevalence, scenario.prevalence is None)
 
     def sections(self, held_out: ClassPerformance) -> Iterator[Section]:
         result = self.result
