@@ -9,7 +9,7 @@ from gnr_core.execution.background import Job
 from gnr_core.outcomes.classes import ClassPerformance, ClassResult
 from gnr_core.outcomes.cutoff import aim
 from gnr_core.reports import cutoffs
-from gnr_core.reports.wording import caveat, sentences
+from gnr_core.reports.wording import caveat
 from gnr_core.result import Result
 from gnr_core.search.cutoffs import too_few
 from gnr_ui.server.session import current_visitor, remembered, run_in_tab
@@ -33,8 +33,7 @@ def show_locked_cutoff(result: Result) -> None:
 
 def offer_cutoff(job: Job, result: Result) -> None:
     held_out, rates = result.held_out, positive_rates(result.held_out, result.cohort.positive)
-    settled = not result.pending and result.verdict_level != "no-signal"
-    if settled and rates and isinstance(held_out, ClassPerformance):
+    if result.verdict_level == "signal" and rates and isinstance(held_out, ClassPerformance):
         st.header("A cut-off for the purpose", anchor=False)
         _explore(job, result, held_out, rates)
 
@@ -55,7 +54,7 @@ def _explore(job: Job, result: Result, held_out: ClassPerformance, rates: ClassR
         title = f"Share with {name} (%)"
         prevalence = remembered(st.number_input, title, f"{key}.share", share, **limits) / 100
     points = cutoffs.operating_points(rates, targets)
-    st.markdown(plain(sentences(cutoffs.trade_off(points, prevalence), caveat(result))))
+    st.markdown(plain(cutoffs.trade_off(points, prevalence)))
     roc, decisions = st.columns(2, gap="large")
     with roc:
         show_chart(cutoffs.points_figure(held_out, rates.name, points), "cutoff_roc")
@@ -72,7 +71,7 @@ def _explore(job: Job, result: Result, held_out: ClassPerformance, rates: ClassR
     if few := " ".join(too_few(settings, job.analysis.training)):
         st.warning(plain(few), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        done = targets == own and not result.stopped
+        done = targets == own
         clicked = st.button("Run with this target", icon=":material/play_arrow:", disabled=done)
         st.caption(
             "This run has that target."
