@@ -10,6 +10,7 @@ from gnr_core.arrays import Ints
 from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import without_copy_number
 from gnr_core.outcomes.classes import LEAST_PATIENTS
+from gnr_core.outcomes.survival import LEAST_EVENTS
 from gnr_core.study.batches import is_clinical, is_technical
 from gnr_core.study.findings import Finding
 from gnr_core.study.sheet import SheetColumn, find_column
@@ -202,6 +203,10 @@ def _names_subjects(column: SheetColumn, similarity: Similarity) -> bool:
         return False
     alone = len(column.levels) + np.arange(len(column.codes))
     groups = np.unique(np.where(column.known, column.codes, alone), return_inverse=True)[1]
+    # Where nearly all had the event, a few subtypes are as pure in outcome as subjects would be.
+    commonest = np.bincount(similarity.strata).max() / len(groups)
+    if groups.max() < LEAST_EVENTS and commonest > 0.9:
+        return False
     return _could_be_subjects(groups, similarity.strata) and similarity.are_alike(groups)
 
 

@@ -321,3 +321,11 @@ def test_a_sample_that_was_never_logged_is_left_out():
     values = logs(np.random.default_rng(0))
     values[7] = 2 ** values[7]
     assert 7 not in check_study(study(values)).training.rows
+
+
+def test_subtypes_are_not_patients_when_everyone_had_the_event():
+    rng, kinds = np.random.default_rng(0), np.arange(60) % 4
+    values = logs(rng, 60) + rng.normal(0, 0.5, (4, 120))[kinds]
+    sheet = {"months": rng.exponential(20, 60) + 1, "dead": [1] * 60, "region": kinds + 2}
+    checked = check_study(study(values, **sheet), Settings(time="months", event="dead"))
+    assert len(set(checked.training.patients)) == 60
