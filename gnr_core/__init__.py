@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gnr_core.data.dataset import Dataset
     from gnr_core.errors import InputError
     from gnr_core.estimators import PanelClassifier, PanelRegressor, PanelSurvival
-    from gnr_core.execution.api import analyse, compare
+    from gnr_core.execution.api import analyse, compare, transfer
     from gnr_core.prediction import Prediction, load_model, predict, read_samples, save_model
     from gnr_core.prediction.record import record_validation
     from gnr_core.reading import read_dataset
@@ -46,6 +46,7 @@ __all__ = [
     "read_samples",
     "record_validation",
     "save_model",
+    "transfer",
 ]
 
 # Names load on first use, so that `gnr --help` does not wait for numba and scikit-learn.
@@ -73,6 +74,7 @@ _HOMES = {
     "read_samples": "prediction",
     "record_validation": "prediction",
     "save_model": "prediction",
+    "transfer": "execution.api",
 }
 
 

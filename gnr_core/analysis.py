@@ -125,7 +125,7 @@ class Analysis:
         trend = self._abundance_trend(validation, estimate)
         yield {
             "not_held_out" if self.doubt else "held_out": estimate,
-            "stability": stability,
+            "stability": None if self.settings.origin else stability,
             "confounders": (*self._confounders(predictions), *trend),
         }
         if ADDED_VALUE in self.stages:
@@ -203,7 +203,7 @@ class Analysis:
             | {package: version(package) for package in _PACKAGES},
             batches=tabulate_batches(batches, self.training) if batches else None,
             runs=found.runs,
-            model=with_profile(found.model, self.study),
+            model=with_profile(found.model, self.study, self.settings.origin),
             cohort=self._cohort(found.model),
         )
 

@@ -18,6 +18,7 @@ from gnr_ui.views.predict import (
     show_notes,
     show_refusal,
 )
+from gnr_ui.views.transfer import offer_transfer
 from gnr_ui.widgets.display import bullets, plain
 
 visitor = current_visitor()
@@ -55,6 +56,7 @@ match_classes(new, model, data)
 
 st.subheader("The calls", anchor=False)
 options = choose_options(new, model, data)
+offer_transfer(visitor, model, data, options)
 try:
     prediction = predict(model, data, **options)
 except InputError as problem:

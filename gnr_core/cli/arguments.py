@@ -18,7 +18,14 @@ from gnr_core.config.catalogue import (
     TARGETS,
     OutcomeKind,
 )
-from gnr_core.config.lineup import FILTER_SIZES, LISTS, STUDY_SETTINGS, Lineup, offered
+from gnr_core.config.lineup import (
+    FILTER_SIZES,
+    LISTS,
+    STUDY_SETTINGS,
+    TRANSFER_SETTINGS,
+    Lineup,
+    offered,
+)
 from gnr_core.config.settings import Settings, split_genes
 from gnr_core.errors import InputError
 from gnr_core.reading import options as reading
@@ -109,8 +116,6 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--out", required=True, type=Path, metavar="DIR", help="folder for results")
     _add_preset(run)
     _add_settings(run)
-    run.add_argument("--offline", action="store_true", help="send nothing to MyGene.info")
-    run.add_argument("--species", default="human", help="for annotation (default human)")
     _add_reports(run)
     _add_compute(run)
     _add_input(run, several=True)
@@ -119,6 +124,14 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", type=Path, metavar="MODEL.json", help="from a run's folder")
     _add_prediction(predict)
     _add_input(predict)
+
+    transfer = command("transfer", "Refit a saved panel on labelled samples from another assay.")
+    transfer.add_argument("model", type=Path, metavar="MODEL.json", help="from a run's folder")
+    transfer.add_argument("--out", required=True, type=Path, metavar="DIR", help="the new run")
+    _add_study(transfer, TRANSFER_SETTINGS)
+    _add_reports(transfer)
+    _add_compute(transfer)
+    _add_input(transfer)
 
     compare = command("compare", "Compare methods, with equal evaluations and the same folds.")
     compare.add_argument(
@@ -161,6 +174,8 @@ def _add_compute(parser: argparse.ArgumentParser) -> None:
 
 def _add_reports(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reports")
+    group.add_argument("--offline", action="store_true", help="send nothing to MyGene.info")
+    group.add_argument("--species", default="human", help="for annotation (default human)")
     group.add_argument(
         "--platform", type=Path, metavar="FILE", help="a table of the platform's probes and genes"
     )

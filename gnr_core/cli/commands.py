@@ -13,6 +13,7 @@ from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spar
 from gnr_core.cli.display import checklist, describe, summarise
 from gnr_core.cli.predict import predict
 from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate, with_flags
+from gnr_core.cli.transfer import read_bridge
 from gnr_core.config.settings import Settings
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
@@ -99,7 +100,9 @@ def score(arguments: Namespace) -> int:
     return 0
 
 
-def run(arguments: Namespace) -> int:
+def run(
+    arguments: Namespace, read: Callable[[Namespace, Settings], tuple[Reading, Settings]] = _read
+) -> int:
     from gnr_core.analysis import Analysis
     from gnr_core.annotation import annotate, read_platform
     from gnr_core.execution.background import Job
@@ -112,7 +115,7 @@ def run(arguments: Namespace) -> int:
     annotate([], species=arguments.species, offline=True)  # Refuses an unknown species up front.
     platform = read_platform(arguments.platform) if arguments.platform else None
     compute = Compute(arguments.jobs, arguments.scheduler)
-    reading, settings = _read(arguments, settings)
+    reading, settings = read(arguments, settings)
     analysis = Analysis(data := reading.dataset, settings)
     if arguments.prevalence and analysis.study.outcome.kind != "classes":
         raise InputError("--prevalence is the share of a class, and this outcome has none.")
@@ -140,6 +143,10 @@ def run(arguments: Namespace) -> int:
             _report_sizes(result, arguments.out)
         show([*summarise(result, annotations), f"Saved in {arguments.out}"])
     return _stopped() if not result or result.stopped else 0
+
+
+def transfer(arguments: Namespace) -> int:
+    return run(arguments, read_bridge)
 
 
 def _report_sizes(result: "Result", folder: Path) -> None:
@@ -191,5 +198,5 @@ def _stopped() -> int:
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    command.__name__: command for command in (app, inspect, score, run, predict, compare)
+    command.__name__: command for command in (app, inspect, score, run, predict, transfer, compare)
 }

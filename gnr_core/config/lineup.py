@@ -51,6 +51,10 @@ STUDY_SETTINGS = (
     *("transform", "levelling", "skip_controls", "clean_cells", "keep"),
     *("groups", "replicates", "batch", "study_column", "split"),
 )
+TRANSFER_SETTINGS = (
+    *(name for name in STUDY_SETTINGS if name not in ("levelling", "study_column")),
+    *("positive", "sensitivity", "specificity", "seed"),
+)
 _STEPS = {
     "filters": "filter",
     "filters_alone": "filter",

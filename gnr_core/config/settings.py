@@ -32,6 +32,14 @@ from gnr_core.errors import InputError
 from gnr_core.phrases import listed
 
 
+class Origin(msgspec.Struct, frozen=True, kw_only=True):
+    """A panel from other data. `names` are the hashes by which its patients are recognised."""
+
+    genes: tuple[str, ...]
+    source: str
+    names: bytes
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Every choice of an analysis, checked on construction. Build it with `Settings.from_preset`.
 
@@ -105,6 +113,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         A panel of the user's own, to be tested on the same folds.
     independent
         The user declares that these lists were chosen without this data.
+    origin
+        Set by `transfer`: the panel to refit in place of a search.
     """
 
     preset: str = "recommended"
@@ -171,6 +181,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     restrict: tuple[str, ...] = ()
     gene_list: tuple[str, ...] = ()
     independent: bool = False
+    origin: Origin | None = None
 
     @classmethod
     def from_preset(cls, preset: str = "recommended", **changes: Any) -> "Settings":
@@ -231,6 +242,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     @property
     def title(self) -> str:
         """The title of the preset that has exactly this method, or else the method's steps."""
+        if self.origin:
+            return "Transfer to another assay"
         used = [name for name in METHOD_SETTINGS if self.uses(name)]
         for key, preset in PRESETS.items():
             # A paper's method that was adapted to another outcome is no longer as published.

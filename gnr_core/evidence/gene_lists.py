@@ -23,6 +23,8 @@ def find_doubts(training: Training, settings: Settings) -> Doubts:
         undeclared = given and not settings.independent
         return "were not declared to be chosen without this data" if undeclared else None
 
+    if settings.origin and not settings.independent:
+        return Doubts("were chosen on some of these very patients", None)
     # Excluding most of the genes is a restriction by another name.
     n_excluded = len(match_genes(settings.exclude, training.genes)[0]) if settings.exclude else 0
     imposed = settings.require or settings.restrict or n_excluded > len(training.genes) / 2

@@ -50,6 +50,7 @@ def _toy_discovery(settings: Settings, future: Future[None]) -> None:
             sizes=(2,) if settings.sizes else (),
             moves=2,
             reference_genes=0,
+            origin=None,
             require=(),
             exclude=(),
             restrict=(),

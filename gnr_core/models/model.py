@@ -55,7 +55,8 @@ class PanelModel(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def reference_genes(self) -> tuple[str, ...]:
-        return self.transform.references.genes if self.transform.references else ()
+        references = self.transform.references
+        return references.genes if references and not references.own else ()
 
     @property
     def by_study(self) -> bool:

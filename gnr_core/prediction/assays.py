@@ -19,7 +19,8 @@ from gnr_core.study.summaries import ranks
 
 ANOTHER_PLATFORM = (
     f"Samples from another platform can be standardised, but only if there are {LEAST_COHORT} or "
-    "more and their patients are mixed about as in training."
+    "more and their patients are mixed about as in training. If their outcomes are known, the "
+    "panel can be refitted to that platform instead (a transfer)."
 )
 _REVERSED = -0.4  # A rank correlation of the genes' levels, if also three standard errors from 0.
 

@@ -197,7 +197,7 @@ def _relocated(transform: Transform, data: Dataset) -> Transform:
 
 
 def _gaps(raw: Floats, transform: Transform, data: Dataset) -> Bools:
-    if transform.references:
+    if transform.references and not transform.references.own:
         raw = np.hstack([raw, transform.references.shortfalls(data.values)])
     return np.isnan(raw)
 

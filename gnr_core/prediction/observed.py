@@ -111,7 +111,7 @@ def _measurement(model: PanelModel, data: Dataset, named: Named) -> Observed | N
 
 def _follow_up(model: PanelModel, data: Dataset, named: Named) -> Observed | None:
     record = model.outcome
-    if not (found := _read_endpoint(record, data, named)):
+    if not (found := follow_up_of(record, data, named)):
         return None
     time, doubt = found.time, ""
     note = f"The follow-up is that of {quoted(found.time_column)} and {quoted(found.event_column)}"
@@ -133,7 +133,7 @@ def _follow_up(model: PanelModel, data: Dataset, named: Named) -> Observed | Non
     return Observed(outcome, columns, note, doubt)
 
 
-def _read_endpoint(record: OutcomeRecord, data: Dataset, named: Named) -> FollowUp | None:
+def follow_up_of(record: OutcomeRecord, data: Dataset, named: Named) -> FollowUp | None:
     """The columns that are named, or else the model's own, or else an endpoint of its kind."""
     read = partial(read_endpoint, data.sheet, samples=data.samples, source=data.source)
     time, event = (column_among(name, data.sheet) for name in (record.time, record.event))

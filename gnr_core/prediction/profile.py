@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints, Matrix
+from gnr_core.config.settings import Origin
 from gnr_core.data.covariates import as_number
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
@@ -22,8 +23,8 @@ _SKETCHED = 256
 _LOOKED_AT = 2000
 
 
-def with_profile(model: PanelModel, study: Study) -> PanelModel:
-    """The model that was found in this study, ready to be saved."""
+def with_profile(model: PanelModel, study: Study, origin: Origin | None = None) -> PanelModel:
+    """The model that was found in this study, or refitted to it, ready to be saved."""
     training, model = study.training, replace(model, outcome=study.outcome)
     factors = training.per_sample(model.transform.sample_factors)
     raw = training.read(genes=np.array(model.columns))
@@ -50,7 +51,8 @@ def with_profile(model: PanelModel, study: Study) -> PanelModel:
         sizes=(float(sizes.min()), float(sizes.max())),
         landmarks=landmarks,
         library=record_library(training) if model.transform.needs_library else None,
-        names=overlap.pack(each for sample in names for each in sample),
+        names=overlap.pack(each for sample in names for each in sample)
+        + (origin.names if origin else b""),
         values=overlap.pack(each for sample in hashes for each in sample),
         repeated=copies.with_copies(model.measured_genes, training.genes),
         gene_order=copies.order_hash(training.genes),

@@ -26,6 +26,8 @@ class References(msgspec.Struct, frozen=True, kw_only=True):
         The values are logarithms already, so samples are shifted instead of multiplied.
     floor
         The value of an undetected gene, which says nothing of the level.
+    own
+        They are the panel's own genes, for want of others.
     """
 
     genes: tuple[str, ...]
@@ -33,6 +35,7 @@ class References(msgspec.Struct, frozen=True, kw_only=True):
     levels: tuple[float, ...]
     logged: bool
     floor: float | None = None
+    own: bool = False
 
     def shortfalls(self, values: Floats) -> Floats:
         """Samples by references: how far each lies below its level, NaN where it has no value."""

@@ -13,6 +13,7 @@ import numpy as np
 from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.errors import InputError
 from gnr_core.outcomes.training import Scale, Training
+from gnr_core.preprocessing.loading import choose_loading
 from gnr_core.preprocessing.references import (
     Levelling,
     References,
@@ -86,6 +87,8 @@ class Transform(msgspec.Struct, frozen=True):
 
     def describe(self) -> str:
         scale = "" if self.kind == "none" else " and put on a log-like scale"
+        if self.references and self.references.own:
+            return f"Each sample is normalised to the mean of the panel's own genes{scale}."
         if self.references:
             return (
                 f"Each sample is normalised to the reference genes "
@@ -153,13 +156,19 @@ class Scaling(msgspec.Struct, frozen=True):
 
 
 def _normalised(
-    training: Training, transform: Transform, references: tuple[int, Bools] | None
+    training: Training,
+    transform: Transform,
+    references: tuple[int, Bools] | None,
+    panel: Ints | None,
 ) -> tuple[Transform, Floats]:
     """The transform with its reference genes or levelling, and each sample's factor."""
     scale, per_million = scale_of(training), transform.kind == "log-cpm"
     # Values that are left as they are on request need not be logarithms.
     scale = scale if transform.kind == "none" else scale._replace(assay="intensities")
-    if references:
+    if panel is not None:
+        normaliser = choose_loading(training, panel, scale, per_million=per_million)
+        transform = msgspec.structs.replace(transform, references=normaliser)
+    elif references:
         normaliser = choose_references(training, *references, scale, per_million=per_million)
         transform = msgspec.structs.replace(transform, references=normaliser)
     else:
@@ -194,6 +203,8 @@ class Preprocessed:
         Called between blocks; it raises to end the work.
     references
         How many reference genes to normalise to, and which genes may be one.
+    panel
+        The columns of a given panel, for whose loading the other genes, if any, are to correct.
     """
 
     def __init__(
@@ -202,13 +213,14 @@ class Preprocessed:
         transform: str,
         check: Callable[[], None] = lambda: None,
         references: tuple[int, Bools] | None = None,
+        panel: Ints | None = None,
     ) -> None:
         self.training = training
         self.transform = choose_transform(training, transform)
         self.check = check
         self._shared: dict[Any, Any] = {}
-        if references or (training.scale and training.scale.levelled):
-            self.transform, self._factors = _normalised(training, self.transform, references)
+        if references or panel is not None or (training.scale and training.scale.levelled):
+            self.transform, self._factors = _normalised(training, self.transform, references, panel)
         elif self.transform.needs_library:
             self._factors = self.transform.per_million(training.per_sample(library_sizes))
         else:

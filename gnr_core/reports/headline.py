@@ -7,6 +7,11 @@ from gnr_core.reports.kinds import reporter
 from gnr_core.reports.wording import Score, caveat, change, covariate_names, ends, on_scale
 from gnr_core.result import Result
 
+_GENES_DIFFER = (
+    " The genes differ from one time to the next, so this describes the procedure on your data, "
+    "not one list of genes."
+)
+
 
 def headline(result: Result) -> Score:
     kind = reporter(result)
@@ -14,12 +19,13 @@ def headline(result: Result) -> Score:
     if held_out := result.held_out:
         metric, known = held_out.metric, covariate_names(result)
         use = "It judges the panel by calling the likelier class." if result.model.cutoff else ""
+        fixed = result.settings.origin
+        redone = "The fit of these same genes" if fixed else "The whole search"
         meaning = (
             f"{caveat(result) or use or 'The figure to report.'} "
             + (f"This is the {metric.name} of the genes with {known}: " if known else "It is ")
-            + f"{kind.meaning}. The whole search was redone {len(held_out.folds)} times, each time "
-            "tested on samples that it had never seen. The genes differ from one time to the "
-            "next, so this describes the procedure on your data, not one list of genes."
+            + f"{kind.meaning}. {redone} was redone {len(held_out.folds)} times, each time "
+            f"tested on samples that it had never seen.{'' if fixed else _GENES_DIFFER}"
         )
         title += ", without the cut-off" * bool(use)
         interval = f"95% interval {ends(metric, metric.interval)}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gnr_core.annotation import Annotations
 from gnr_core.config.catalogue import ALGORITHMS, CLASSIFIERS, FILTERS, FITNESSES, INNER_FOLDS
+from gnr_core.config.settings import Origin
 from gnr_core.data.covariates import Covariate
 from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permutations
 from gnr_core.phrases import counted, in_words
@@ -88,8 +89,9 @@ class Methods:
         self.data = " ".join(self._data())
         self.study = " ".join(check.text for check in finding_checks(result.findings))
         self.preparation = " ".join(self._preparation())
-        self.candidates = " ".join(self._candidates())
-        self.search = " ".join(self._search())
+        origin = result.settings.origin
+        self.candidates = "" if origin else " ".join(self._candidates())
+        self.search = " ".join(self._refit(origin) if origin else self._search())
         self.validation = " ".join(self._validation())
         self.measures = " ".join(self._measures())
         self.software = " ".join(self._software())
@@ -137,6 +139,8 @@ class Methods:
                 f"training means of well expressed genes ({len(transform.levelling.genes)} in the "
                 "final model)."
             )
+        if transform.references and transform.references.own:
+            yield "Each sample was normalised to the mean, on a log scale, of the panel's genes."
         if references:
             yield (
                 "Each sample was normalised to stable reference genes, chosen on the training "
@@ -180,6 +184,13 @@ class Methods:
         else:
             ranking = FILTERS[settings.filter].description
             yield f"Up to {settings.n_filtered:,} genes, ranked by {ranking}, were candidates."
+
+    def _refit(self, origin: Origin) -> Iterator[str]:
+        yield (
+            f"The panel ({in_words(origin.genes)}) had been chosen on {origin.source}, and no gene "
+            "was selected here. Its model was refitted to these samples, as "
+            f"{CLASSIFIERS[self._result.settings.classifier].description}."
+        )
 
     def _search(self) -> Iterator[str]:
         result, settings = self._result, self._result.settings
@@ -245,9 +256,10 @@ class Methods:
         repeats = f", repeated {tested.n_repeats} times" if tested.n_repeats > 1 else ""
         yield (
             f"Performance was estimated {scheme}{repeats}, with every step from the transform to "
-            "the model redone on each fold's training samples alone. The estimate therefore "
-            "describes the procedure, whose panels vary between folds."
+            "the model redone on each fold's training samples alone."
         )
+        if not settings.origin:
+            yield "The estimate therefore describes the procedure, whose panels vary between folds."
         if settings.split != "batches":
             yield f"Folds were stratified by {self._kind.stratum}."
         if tested.n_patients < len(result.cohort.samples):

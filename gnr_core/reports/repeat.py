@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from gnr_core.annotation import Annotations
 from gnr_core.config.catalogue import REGRESSION, OutcomeKind
+from gnr_core.config.lineup import TRANSFER_SETTINGS
 from gnr_core.config.settings import Settings
 from gnr_core.errors import InputError
 from gnr_core.files import FORMAT_VERSION
@@ -35,8 +36,11 @@ def repeat_command(
         # Another positive class would give another cut-off.
         settings = settings if settings.targets else replace(settings, positive=condition)
     changes = changed_settings(settings, result.model.outcome.kind)
-    words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"])]
-    words += [f"--preset={settings.preset}", f"--seed={result.seed}"]
+    words = ["gnr", "run", *(result.cohort.arguments or ["MATRIX"]), f"--preset={settings.preset}"]
+    if settings.origin:
+        changes = {name: value for name, value in changes.items() if name in TRANSFER_SETTINGS}
+        words = ["gnr", "transfer", "original/model.json", *words[2:-1]]
+    words.append(f"--seed={result.seed}")
     words += [_option(name, value) for name, value in changes.items()]
     if scenario.prevalence:
         words.append(f"--prevalence={scenario.prevalence:.12g}")
@@ -50,6 +54,8 @@ def repeat_command(
 
 def repeat_advice(result: Result) -> str:
     advice = "Run it in a folder that holds the data files"
+    if result.settings.origin:
+        advice += " and, as original/model.json, the model that was transferred"
     if lists := list_files(result):
         advice += f" and, from the zip, {', '.join(lists)}"
     advice += f". The repeat's data_hash, in result.json, should be {result.data_hash}."

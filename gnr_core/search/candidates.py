@@ -88,6 +88,8 @@ def required_genes(training: Training, settings: Settings) -> Ints:
 
 def allowed_genes(training: Training, settings: Settings) -> Bools:
     """The genes that the filter may rank. Listed names that the data lacks are passed over."""
+    if settings.origin:
+        return np.isin(training.genes, settings.origin.genes)
     allowed = training.is_gene
     if settings.restrict:
         listed = np.zeros_like(allowed)
@@ -105,6 +107,9 @@ def preprocess(
     check: Callable[[], None] = lambda: None,
 ) -> Preprocessed:
     """The training samples as the settings have them prepared."""
+    if settings.origin:
+        panel = np.flatnonzero(allowed_genes(training, settings))
+        return Preprocessed(training, settings.transform, check, panel=panel)
     if not settings.reference_genes:
         return Preprocessed(training, settings.transform, check)
     eligible = allowed_genes(training, settings)

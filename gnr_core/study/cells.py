@@ -123,6 +123,14 @@ def find_cleaning(
     return Cleaning(assay=assay, codes=codes, floor=floor, blanked=(), **low), findings
 
 
+def to_last_cycle(cleaning: Cleaning, values: Floats) -> Cleaning:
+    """A few wells that all rose say nothing of where detection ends, so no later Ct is cut off."""
+    low = cleaning.gaps_are_low or cleaning.zeros_are_low
+    if cleaning.assay != "ct" or low or (values >= LAST_CYCLE).any():
+        return cleaning
+    return msgspec.structs.replace(cleaning, floor=min(cleaning.floor or 0.0, 0.0))
+
+
 def _gaps_lie_in_faint_genes(gaps: Floats, some: Floats) -> bool:
     levels = quantile(some, 0.5)
     gaps, levels = gaps[~np.isnan(levels)], levels[~np.isnan(levels)]

@@ -16,7 +16,13 @@ from gnr_core.outcomes.training import Scale, Training
 from gnr_core.phrases import counted, in_words, listed
 from gnr_core.study.assay import settle_assay
 from gnr_core.study.batches import Batches, Suspect, check_sheet
-from gnr_core.study.cells import Cleaning, find_cleaning, missing_codes, without_wild_cells
+from gnr_core.study.cells import (
+    Cleaning,
+    find_cleaning,
+    missing_codes,
+    to_last_cycle,
+    without_wild_cells,
+)
 from gnr_core.study.columns import find_genes_among_columns
 from gnr_core.study.findings import TOPICS, Finding
 from gnr_core.study.levels import check_levels
@@ -87,6 +93,8 @@ def _check_values(
     codes = missing_codes(data.values)
     assay, on_assay = settle_assay(data, codes, ask=ask)
     cleaning, on_cells = find_cleaning(data.values, assay, settings.clean_cells, codes)
+    if settings.origin:
+        cleaning = to_last_cycle(cleaning, data.values)
     scale = Scale(assay, floor=cleaning.floor)
     data = _with_values(data, cleaning.apply(data.values))
 

@@ -82,6 +82,8 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
 
     if levelled:
         action = f"Each sample is brought to one level, by the median of {len(columns)} genes."
+    elif settings.origin:
+        action = "Each sample is corrected for its loading."
     elif settings.reference_genes:
         action = "Each sample is normalised to the reference genes."
     elif settings.trusts_level:

@@ -115,3 +115,14 @@ def test_a_validation_stays_with_the_run_and_leads_its_summary():
     assert "rules out a useful test" in tab.texts("error")[0] and not tab.texts("success")
     tab.open("results").click("Remove this validation")
     assert not run.validations() and tab.open("panel").texts("success")
+
+
+def test_the_panel_is_refitted_to_another_assay(tab):
+    tab.upload(text(replace(NEW, values=np.round(100 * NEW.values + 900)), diagnosis=NEW.y))
+    tab.click("Refit the panel")
+    assert tab.visitor.job.wait(PATIENCE_SECONDS)
+    result = tab.visitor.job.result
+    assert set(result.panel) == set(tab.visitor.new_samples.model.genes)
+    for page in ("results", "panel", "history", "setup", "predict"):
+        tab.open(page)
+    assert tab.metrics()["Called A"] == "20"

@@ -15,7 +15,7 @@ class UsableGenes:
     """
 
     def __init__(self, data: Preprocessed, allowed: Bools) -> None:
-        if references := data.transform.references:
+        if (references := data.transform.references) and not references.own:
             allowed = allowed.copy()
             allowed[list(references.columns)] = False
         self.y = data.training.y
