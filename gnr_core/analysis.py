@@ -16,11 +16,13 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.evidence.abundance_trend import check_abundance_trend
 from gnr_core.evidence.added_value import run_added_value
 from gnr_core.evidence.baselines import run_baselines
+from gnr_core.evidence.cohort_size import plan_cohort
 from gnr_core.evidence.confounding import Confounder, check_confounder
 from gnr_core.evidence.cutoffs import on_targets
 from gnr_core.evidence.design import design_study
 from gnr_core.evidence.gene_lists import find_doubts
 from gnr_core.evidence.held_out import Validation
+from gnr_core.evidence.learning_curve import QUARTERS, curve_splits, run_learning_curve
 from gnr_core.evidence.permutation import most_searches, run_permutations
 from gnr_core.evidence.sizes import further_sizes, run_size_curve
 from gnr_core.evidence.stability import measure_stability
@@ -40,6 +42,7 @@ HELD_OUT = "Testing on held-out samples"
 BASELINES = "Trying simpler methods"
 ADDED_VALUE = "Trying covariates and genes apart"
 SIZES = "Trying other panel sizes"
+PATIENTS = "Trying fewer patients"
 SHUFFLES = "Checking against shuffled outcomes"
 
 _PACKAGES = ("numpy", "numba", "scikit-learn")
@@ -73,6 +76,7 @@ class Analysis:
                 self.stages[BASELINES] = n_splits
             if settings.size_curve and not self.doubt:
                 self.stages[SIZES] = n_splits * len(further_sizes(validation, data.n_genes))
+                self.stages[PATIENTS] = len(QUARTERS) * len(curve_splits(validation))
             if settings.permutations and not self.doubt:
                 self.stages[SHUFFLES] = most_searches(validation)
 
@@ -123,9 +127,12 @@ class Analysis:
         stability = measure_stability(found.best.panel, panels, found.candidates, n_allowed)
         predictions = validation.by_repeat([fold.predictions for fold in estimate.folds])
         trend = self._abundance_trend(validation, estimate)
+        answers = validation.by_repeat([fold.answers for fold in estimate.folds])
+        cohort = plan_cohort(self.training.outcome, self.training.patients, answers)
         yield {
             "not_held_out" if self.doubt else "held_out": estimate,
             "stability": None if self.settings.origin else stability,
+            "validation_cohort": None if self.doubt else cohort,
             "confounders": (*self._confounders(predictions), *trend),
         }
         if ADDED_VALUE in self.stages:
@@ -147,6 +154,8 @@ class Analysis:
             }
         if SIZES in self.stages:
             yield {"size_curve": run_size_curve(validation, estimate, found.candidates, runner)}
+        if PATIENTS in self.stages:
+            yield {"learning_curve": run_learning_curve(validation, estimate, runner)}
         if SHUFFLES in self.stages:
             permutations = run_permutations(validation, runner)
             yield {"permutations": permutations, "permutation_p": permutations and permutations.p}
@@ -175,6 +184,7 @@ class Analysis:
             confounders=result.confounders,
             added=result.added_value,
             doubt=self.doubt,
+            has_curve=bool(result.learning_curve),
             by_batch=self.settings.split == "batches",
             by_study=bool(self.study.scales),
             pending=bool(result.pending),

@@ -5,7 +5,9 @@ import msgspec
 from gnr_core.config.settings import Settings
 from gnr_core.evidence.added_value import AddedValue
 from gnr_core.evidence.baselines import Baseline
+from gnr_core.evidence.cohort_size import ValidationCohort
 from gnr_core.evidence.confounding import Confounder
+from gnr_core.evidence.learning_curve import LearningCurve
 from gnr_core.evidence.permutation import Permutations
 from gnr_core.evidence.sizes import SizeCurve
 from gnr_core.evidence.stability import Stability
@@ -91,6 +93,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     permutations: Permutations | None = None
     stability: Stability | None = None
     size_curve: SizeCurve | None = None
+    learning_curve: LearningCurve | None = None
+    validation_cohort: ValidationCohort | None = None
     batches: BatchCheck | None = None
     confounders: tuple[Confounder, ...] = ()
     runs: tuple[Run, ...]

@@ -1,12 +1,16 @@
 """What to expect on new samples, and the evidence for it."""
 
+from functools import partial
+
 import streamlit as st
 
-from gnr_core.reports.evidence_sections import evidence_topics
+from gnr_core.reports import planning
+from gnr_core.reports.evidence_sections import PANEL_SIZE, evidence_topics
 from gnr_core.reports.headline import headline, search_score
 from gnr_ui.server.session import current_visitor
 from gnr_ui.views.cutoffs import offer_cutoff, show_locked_cutoff
 from gnr_ui.views.external import show_kept, with_validations
+from gnr_ui.views.planning import choose_precision, offer_sizes
 from gnr_ui.views.results import (
     offer_covariates,
     offer_resume,
@@ -38,7 +42,11 @@ show_kept(with_validations(result))
 offer_covariates(visitor, job, result)
 
 show_study_check(result)
-show_evidence(result, list(evidence_topics(result)))
+controls = {
+    PANEL_SIZE: partial(offer_sizes, visitor, job, result),
+    planning.TITLE: partial(choose_precision, result),
+}
+show_evidence(result, list(evidence_topics(result)), controls)
 offer_cutoff(job, result)
 show_sizes(result)
 

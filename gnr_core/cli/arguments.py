@@ -44,7 +44,7 @@ _SETTING_HELP = {
     "validate": "estimate accuracy on held-out samples",
     "permutations": "test against shuffled outcomes (default: on for recommended)",
     "baselines": "try simpler methods on the same folds",
-    "size_curve": "try other panel sizes on the same folds",
+    "size_curve": "try other panel sizes, and fewer patients, on the same folds",
     "split": "hold out stratified folds of patients, or one batch at a time",
     "horizon": "the time, in the sheet's unit, for which chances of survival are given",
     "levelling": "bring samples to one overall level: always, never, or where it could mislead",

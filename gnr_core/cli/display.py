@@ -30,6 +30,7 @@ def checklist(checks: Sequence[Check]) -> Iterator[str]:
 def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
     from gnr_core.reports.added_value import together
     from gnr_core.reports.headline import performance_lines, search_score
+    from gnr_core.reports.planning import planning_lines
     from gnr_core.reports.wording import UNSURE_MATCHES, suggested_size
 
     look = LOOKS[result.verdict_level]
@@ -60,6 +61,7 @@ def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:
         yield f"Stability of the panel across folds: {result.stability.index:z.2f} (1 is identical)"
     if size := suggested_size(result):
         yield f"Suggested size: {size}"
+    yield from planning_lines(result)
     yield f"Search score: {search_score(result).value} (on the samples that the search saw)"
     yield (
         f"Time: {result.timing.search_seconds:.1f} s for {result.evaluations:,} candidates, "

@@ -11,6 +11,7 @@ class Stream(IntEnum):
     SIZE_CHOICE = 3
     RANDOM_PANELS = 4
     SIZE_CURVE = 5
+    SUBSAMPLES = 20
     SHUFFLES = 6
     PREVALIDATION = 7
     GENES_ALONE = 8

@@ -2,27 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
 import msgspec
 
+from gnr_core.arrays import Answers
 from gnr_core.config.catalogue import ALGORITHMS, SIZE_LADDER
-from gnr_core.config.settings import Settings
 from gnr_core.data.streams import Stream
-from gnr_core.evidence.held_out import Split, Validation
+from gnr_core.evidence.held_out import Validation
 from gnr_core.outcomes import HeldOut
-from gnr_core.outcomes.metric import Metric
 from gnr_core.outcomes.performance import Scored, SizeCalls
-from gnr_core.search.candidates import Candidates, filter_candidates, preprocess
-from gnr_core.search.discovery import (
-    Fitter,
-    calls_by_size,
-    size_calls,
-    suggest_size,
-)
-from gnr_core.search.fitness.quadratic import Quadratic
-from gnr_core.search.forward import forward_order, stands_in
-from gnr_core.tasks import Runner, Task, Watcher
+from gnr_core.search.candidates import Candidates
+from gnr_core.search.discovery import calls_by_size
+from gnr_core.search.forward import stands_in
+from gnr_core.search.size_rule import smoothed_curve, suggest_size
+from gnr_core.tasks import Runner, Task
 
 
 class SizePoint(Scored, frozen=True, kw_only=True):
@@ -30,13 +23,14 @@ class SizePoint(Scored, frozen=True, kw_only=True):
 
 
 class SizeCurve(msgspec.Struct, frozen=True, kw_only=True):
-    """`suggested` was picked by looking at these points, so its point flatters it a little.
+    """`suggested` was picked from the `smoothed` points, so its point flatters it a little.
 
     With `forward`, the sizes other than the panel's own come from forward selection.
     """
 
     points: tuple[SizePoint, ...]
     suggested: int
+    smoothed: tuple[float, ...] = ()
     forward: bool = False
 
 
@@ -50,25 +44,8 @@ def further_sizes(validation: Validation, n_candidates: int) -> tuple[int, ...]:
     return tuple(size for size in ladder if size not in settings.sizes)
 
 
-def _fold(validation: Validation, settings: Settings, split: Split, watcher: Watcher) -> SizeCalls:
-    """One run of each size, or one pass of forward selection for them all."""
-    training = validation.training
-    if not stands_in(validation.settings):
-        seed = validation.seed(Stream.SIZE_CURVE, split)
-        return calls_by_size(training, split.learn, split.test, settings, seed, watcher)
-    data = preprocess(training.take(split.learn), settings, watcher.check)
-    candidates = filter_candidates(data, settings, fill=True)
-    fitness, fit = cast(Quadratic, candidates.quadratic), Fitter(data, settings)
-    order = candidates.columns[forward_order(fitness, max(settings.sizes), candidates.n_required)]
-    models = {size: fit(order[:size]) for size in settings.sizes}
-    return size_calls(models, training.take(split.test), split.test)
-
-
-def _by_size(validation: Validation, parts: Sequence[SizeCalls]) -> dict[int, Metric]:
-    return {
-        size: validation.metric(validation.by_repeat([part.calls[size] for part in parts]))
-        for size in parts[0].calls
-    }
+def _by_size(validation: Validation, parts: Sequence[SizeCalls]) -> dict[int, Answers]:
+    return {k: validation.by_repeat([part.calls[k] for part in parts]) for k in parts[0].calls}
 
 
 def run_size_curve(
@@ -78,19 +55,26 @@ def run_size_curve(
     sizes = further_sizes(validation, len(candidates.genes))
     if len(sizes) + len(validation.settings.sizes) < 2:
         return None
-    metrics = _by_size(validation, [fold.by_size for fold in held_out.folds])
+    training = validation.training
+    answers = _by_size(validation, [fold.by_size for fold in held_out.folds])
     if sizes:
         settings = msgspec.structs.replace(validation.settings, sizes=sizes)
-        tasks = [
-            Task(f"sizes, {split.name}", partial(_fold, validation, settings, split), len(sizes))
-            for split in validation.splits
-        ]
+        tasks = []
+        for split in validation.splits:
+            seed = validation.seed(Stream.SIZE_CURVE, split)
+            work = partial(calls_by_size, training, split.learn, split.test, settings, seed)
+            tasks.append(Task(f"sizes, {split.name}", work, len(sizes)))
         parts = runner.run(tasks, SizeCalls)
         if len(parts) < len(tasks):
             return None
-        metrics |= _by_size(validation, parts)
+        answers |= _by_size(validation, parts)
+    smooth = smoothed_curve(training.outcome, training.patients, answers)
     return SizeCurve(
-        points=tuple(SizePoint(size=size, metric=metrics[size]) for size in sorted(metrics)),
-        suggested=suggest_size({size: metric.value for size, metric in metrics.items()}),
+        points=tuple(
+            SizePoint(size=size, metric=validation.metric(answers[size]))
+            for size in sorted(answers)
+        ),
+        suggested=suggest_size(smooth),
+        smoothed=tuple(smooth.values()),
         forward=stands_in(validation.settings),
     )

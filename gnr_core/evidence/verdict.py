@@ -54,6 +54,7 @@ def judge(
     confounders: Sequence[Confounder] = (),
     added: AddedValue | None = None,
     doubt: str | None = None,
+    has_curve: bool = False,
     by_batch: bool = False,
     by_study: bool = False,
     pending: bool = False,
@@ -109,6 +110,7 @@ def judge(
             f"A useful test ({metric.text(metric.useful)} or more) is neither shown nor ruled out. "
             f"About {more_patients(metric, held_out.n_patients):,} more patients, beside these "
             f"{held_out.n_patients:,}, should settle it.",
+            "The learning curve shows what more patients have brought so far." * has_curve,
         ]
     elif level == "no-signal":
         sentences = [

@@ -9,9 +9,19 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from gnr_core.analysis import ADDED_VALUE, BASELINES, HELD_OUT, PANEL, SHUFFLES, SIZES, Analysis
+from gnr_core.analysis import (
+    ADDED_VALUE,
+    BASELINES,
+    HELD_OUT,
+    PANEL,
+    PATIENTS,
+    SHUFFLES,
+    SIZES,
+    Analysis,
+)
 from gnr_core.config.catalogue import ALGORITHMS, INNER_FOLDS
 from gnr_core.config.settings import Settings
+from gnr_core.evidence.learning_curve import MOST_PATIENTS
 from gnr_core.evidence.permutation import MOST_SHUFFLES, shared_splits
 from gnr_core.execution.warm_up import warm_up
 from gnr_core.outcomes.training import Training
@@ -69,12 +79,14 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
     splits, folds = (len(validation.splits), validation.n_folds) if validation else (0, 0)
     nested = 1 + INNER_FOLDS * settings.validates_size
     for_cutoff = INNER_FOLDS * bool(settings.targets)
+    subsample = 0.5 * min(1, MOST_PATIENTS / len(data))  # Its mean share of the samples.
     discoveries: dict[str, float] = {
         PANEL: nested + for_cutoff,
         HELD_OUT: splits * (nested + for_cutoff),
         ADDED_VALUE: splits * nested,
         BASELINES: splits,
         SIZES: splits,
+        PATIENTS: analysis.stages.get(PATIENTS, 0) * subsample * nested,
         SHUFFLES: (MOST_SHUFFLES + 1) * folds * nested,
     }
     preparing = dict.fromkeys(analysis.stages, whole.seconds)
@@ -85,13 +97,16 @@ def estimate_time(analysis: Analysis, workers: int) -> Estimate:
         # The transform is much of this filter's time. Shuffles share it, and on counts all folds.
         untransformed = _prepare_all(data, msgspec.structs.replace(settings, transform="none"))
         shared = (
-            (HELD_OUT, ADDED_VALUE, BASELINES, SIZES) if whole.data.transform.needs_library else ()
+            (HELD_OUT, ADDED_VALUE, BASELINES, SIZES, PATIENTS)
+            if whole.data.transform.needs_library
+            else ()
         )
         preparing |= dict.fromkeys((*shared, SHUFFLES), untransformed.seconds)
     if stands_in(settings):
         each_search[SIZES] = fits.size * fitting
     if validation and (settings.regresses or stands_in(settings)):
         discoveries[SHUFFLES] = _SHUFFLE_FILTERS
+        each_search[PATIENTS] = fitting
         each_search[SHUFFLES] = len(shared_splits(validation)) * fits.shuffle * fitting
     seconds = {
         stage: discoveries[stage] * preparing[stage] + searches * each_search[stage]

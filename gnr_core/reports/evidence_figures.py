@@ -207,14 +207,13 @@ def stability_figure(shares: Sequence[tuple[str, float, bool]]) -> go.Figure:
     )
 
 
-def size_figure(curve: SizeCurve) -> go.Figure:
-    scale = curve.points[0].metric
-    sizes = [point.size for point in curve.points]
-    accuracy = [point.metric.value for point in curve.points]
-    low, high = np.transpose([point.metric.interval for point in curve.points])
+def curve_figure(counts: list[int], metrics: Sequence[Metric], title: str) -> go.Figure:
+    """The held-out metric against a number of genes or patients."""
+    scale = metrics[0]
+    low, high = np.transpose([each.interval for each in metrics])
     traces = [
         go.Scatter(
-            x=sizes + sizes[::-1],
+            x=counts + counts[::-1],
             y=[*high, *low[::-1]],
             name="95% interval",
             mode="none",
@@ -223,27 +222,36 @@ def size_figure(curve: SizeCurve) -> go.Figure:
             hoverinfo="skip",
         ),
         go.Scatter(
-            x=sizes,
-            y=accuracy,
+            x=counts,
+            y=[each.value for each in metrics],
             name="Held out",
             mode="lines+markers",
             line={"color": ACCENT, "width": 2.5},
         ),
-        go.Scatter(
-            x=[curve.suggested],
-            y=[accuracy[sizes.index(curve.suggested)]],
-            name="Suggested",
-            mode="markers",
-            marker={"color": ACCENT, "size": 16, "symbol": "diamond"},
-        ),
-        guide([sizes[0], sizes[-1]], [scale.chance] * 2),
+        guide([counts[0], counts[-1]], [scale.chance] * 2),
     ]
     return styled(
         go.Figure(traces),
         _HEIGHT,
         legend=ABOVE,
-        xaxis={"title": "Genes in the panel", "tickvals": sizes if len(sizes) <= 25 else None},
+        xaxis={"title": title, "tickvals": counts if len(counts) <= 25 else None},
         yaxis={"title": f"Held-out {scale.name}", "tickformat": ".0%" if scale.percent else None},
+    )
+
+
+def size_figure(curve: SizeCurve) -> go.Figure:
+    metrics = {point.size: point.metric for point in curve.points}
+    figure = curve_figure(list(metrics), list(metrics.values()), "Genes in the panel")
+    if curve.smoothed:
+        line = {"color": NEUTRAL, "width": 2}
+        smoothed = np.minimum(curve.smoothed, 1)
+        figure.add_scatter(x=list(metrics), y=smoothed, name="Smoothed", mode="lines", line=line)
+    return figure.add_scatter(
+        x=[curve.suggested],
+        y=[metrics[curve.suggested].value],
+        name="Suggested",
+        mode="markers",
+        marker={"color": ACCENT, "size": 16, "symbol": "diamond"},
     )
 
 

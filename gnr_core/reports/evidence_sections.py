@@ -15,6 +15,7 @@ from gnr_core.evidence.verdict import SIGNIFICANT, random_panels_match, weigh
 from gnr_core.outcomes import HeldOut
 from gnr_core.phrases import in_words
 from gnr_core.reports import evidence_figures as figures
+from gnr_core.reports import planning
 from gnr_core.reports.added_value import added_value_section, together
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.sections import Section
@@ -34,6 +35,7 @@ from gnr_core.reports.wording import (
 from gnr_core.result import Result
 from gnr_core.study.batches import BatchCheck
 
+PANEL_SIZE = "Panel size"
 _GENES_DRAWN = 20
 # The lowest stability index that earns each description.
 _STEADINESS = (
@@ -66,7 +68,9 @@ def evidence_topics(result: Result, annotations: Annotations | None = None) -> I
     if result.stability:
         yield Topic("Stability", tuple(_stability(result, result.stability, annotations)))
     if result.size_curve and suggested_size(result):
-        yield Topic("Panel size", (_size(result, result.size_curve),))
+        yield Topic(PANEL_SIZE, (_size(result, result.size_curve),))
+    if sections := tuple(planning.planning_sections(result)):
+        yield Topic(planning.TITLE, sections)
     if result.batches and not result.model.by_study:
         yield Topic("Batches", (_batches(result, result.batches),))
 
@@ -250,7 +254,9 @@ def _stability(
 def _size(result: Result, curve: SizeCurve) -> Section:
     finding = (
         f"The suggested size is {curve.suggested}, the smallest within "
-        f"{tolerance(reporter(result).percent)} of the best. This panel has {len(result.panel)}."
+        f"{tolerance(reporter(result).percent)} of the best"
+        f"{' once the curve is smoothed' * bool(curve.smoothed)}. This panel has "
+        f"{len(result.panel)}."
     )
     return Section(
         f"{reporter(result).quality}_by_size",

@@ -10,6 +10,7 @@ from gnr_core.evidence.permutation import ENOUGH_MATCHES, MOST_SHUFFLES, Permuta
 from gnr_core.phrases import counted, in_words
 from gnr_core.reports import cutoffs
 from gnr_core.reports.kinds import reporter
+from gnr_core.reports.planning import planning_methods
 from gnr_core.reports.study_check import artefact_checks, finding_checks
 from gnr_core.reports.wording import count_matches, is_ct, sentences, tolerance
 from gnr_core.result import Result
@@ -220,6 +221,8 @@ class Methods:
             rule = (
                 f"the smallest within {tolerance(self._kind.percent)} of the best "
                 f"{self._kind.metric} in an inner {INNER_FOLDS}-fold cross-validation"
+                + ", after shrinking that curve towards a saturating one"
+                * (result.format_version > 1)
                 if settings.validates_size
                 else "the smallest with the best fitness"
             )
@@ -305,6 +308,7 @@ class Methods:
             sizes = in_words([str(point.size) for point in result.size_curve.points])
             how = ", the other sizes by forward selection" * result.size_curve.forward
             yield f"The {self._kind.metric} was also estimated for {sizes} genes{how}."
+        yield from planning_methods(result)
         if result.batches:
             yield (
                 f"The association of the {labels} with the batches ('{result.batches.column}') was "

@@ -8,6 +8,7 @@ from gnr_core.annotation import Annotations, GeneAnnotation
 from gnr_core.outcomes import HeldOut
 from gnr_core.reports.effects import panel_values
 from gnr_core.reports.kinds import reporter
+from gnr_core.reports.planning import planning_tables
 from gnr_core.reports.protocol import has_sizes, sizes_table
 from gnr_core.reports.records import cross, records
 from gnr_core.reports.scenario import Scenario
@@ -117,6 +118,7 @@ def evidence_tables(result: Result) -> dict[str, pd.DataFrame]:
         )
     if result.size_curve and suggested_size(result):
         tables[f"{kind.quality}_by_size"] = records(result.size_curve.points)
+    tables.update(planning_tables(result))
     if check := result.batches:
         strata = kind.strata(len(check.counts[0]))
         tables["batches"] = cross("batch", check.batches, "n_", strata, check.counts)

@@ -11,7 +11,7 @@ from gnr_core.phrases import in_words
 from gnr_core.reports.style import shortened
 from gnr_core.reports.verdicts import LOOKS
 from gnr_core.result import Result
-from gnr_core.search.discovery import SIZE_TOLERANCE
+from gnr_core.search.size_rule import SIZE_TOLERANCE
 from gnr_core.study.cells import LAST_CYCLE
 
 RESEARCH_ONLY = (

@@ -6,6 +6,7 @@ given nothing but training samples. That is why no step can leak.
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -18,16 +19,16 @@ from gnr_core.data.streams import Stream
 from gnr_core.models.classifiers import CLASSIFIERS
 from gnr_core.models.model import PanelModel
 from gnr_core.outcomes.performance import SizeCalls
-from gnr_core.outcomes.protocol import Outcome
 from gnr_core.outcomes.record import OutcomeRecord
 from gnr_core.outcomes.training import Training
 from gnr_core.preprocessing.transforms import Preprocessed
 from gnr_core.search.candidates import Candidates, check_discovery, filter_candidates, preprocess
+from gnr_core.search.fitness.quadratic import Quadratic
+from gnr_core.search.forward import forward_order, stands_in
 from gnr_core.search.prevalidation import Choice, Prevalidation
 from gnr_core.search.runs import Run, run_search
+from gnr_core.search.size_rule import smoothed_curve, suggest_size
 from gnr_core.tasks import FINAL, Inline, Quiet, Runner, SearchId, Stopped, Task, Watcher
-
-SIZE_TOLERANCE = 0.02  # Of the metric, what a smaller panel may give up.
 
 
 class Discovery(msgspec.Struct, frozen=True, kw_only=True):
@@ -130,25 +131,27 @@ def calls_by_size(
     settings: Settings,
     seed: Sequence[int],
     watcher: Watcher,
+    *,
+    every_size: bool = True,
 ) -> SizeCalls:
-    """Discover on the samples `learn`, with one run of each size, and call the samples `test`."""
-    once = msgspec.structs.replace(settings, runs=1, size_rule="fitness")
-    models = discover(training.take(learn), once, seed, Inline(Quiet(watcher)), "sizes").models
+    """Discover cheaply on the samples `learn`, and call the samples `test`.
+
+    That is one run of each size, or one pass of forward selection for them all. Without
+    `every_size`, only the panel that the settings would pick answers.
+    """
+    some, once = training.take(learn), msgspec.structs.replace(settings, runs=1)
+    if every_size:
+        once = msgspec.structs.replace(once, size_rule="fitness")
+    if stands_in(msgspec.structs.replace(once, sizes=once.sizes[:1]) if every_size else once):
+        data = preprocess(some, once, watcher.check)
+        candidates, fit = filter_candidates(data, once, fill=True), Fitter(data, once)
+        fitness = cast(Quadratic, candidates.quadratic)
+        order = candidates.columns[forward_order(fitness, max(once.sizes), candidates.n_required)]
+        models = {size: fit(order[:size]) for size in once.sizes}
+    else:
+        found = discover(some, once, seed, Inline(Quiet(watcher)), "sizes")
+        models = found.models if every_size else {found.best.size: found.model}
     return size_calls(models, training.take(test), test)
-
-
-def score_by_size(outcome: Outcome, parts: Sequence[SizeCalls]) -> dict[int, float]:
-    """From parts that hold each sample once at most."""
-    tested = outcome.take(np.concatenate([part.samples for part in parts]))
-    return {
-        size: tested.score(np.concatenate([part.calls[size] for part in parts]))[0]
-        for size in parts[0].calls
-    }
-
-
-def suggest_size(accuracy: Mapping[int, float]) -> int:
-    """The smallest size that is nearly as accurate as the best."""
-    return min(k for k, each in accuracy.items() if each >= max(accuracy.values()) - SIZE_TOLERANCE)
 
 
 def _choose_size(
@@ -169,4 +172,8 @@ def _choose_size(
     if not tasks:
         return settings.sizes[0]
     parts = runner.run(tasks, SizeCalls)
-    return suggest_size(score_by_size(training.outcome, parts)) if len(parts) == len(tasks) else 0
+    if len(parts) < len(tasks):
+        return 0
+    tested = training.take(np.concatenate([part.samples for part in parts]))
+    answers = {k: np.concatenate([part.calls[k] for part in parts])[None] for k in parts[0].calls}
+    return suggest_size(smoothed_curve(tested.outcome, tested.patients, answers))

@@ -1,6 +1,6 @@
 """The parts of a result that pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import pandas as pd
@@ -166,8 +166,10 @@ def show_block(block: Block) -> None:
         st.caption(plain(block.note))
 
 
-def show_evidence(result: Result, topics: Sequence[Topic]) -> None:
-    """Each question with its answer, and then a tab for each with what shows it."""
+def show_evidence(
+    result: Result, topics: Sequence[Topic], controls: Mapping[str, Callable[[], None]]
+) -> None:
+    """Each question with its answer, then a tab for each with what shows it and any controls."""
     if not topics:
         return
     answers = (topic.sections[0] for topic in topics)
@@ -183,6 +185,8 @@ def show_evidence(result: Result, topics: Sequence[Topic]) -> None:
                 for column, section in zip(st.columns(len(row), gap="large"), row, strict=True):
                     with column:
                         show_section(section)
+            if topic.title in controls:
+                controls[topic.title]()
 
 
 def show_sizes(result: Result) -> None:

@@ -50,7 +50,10 @@ _SETUP: Words = {
     "seed": ("Seed", "The same data, settings and seed give the same result."),
     "validate": ("Test on held-out samples", "Without this, nothing is known about accuracy."),
     "baselines": ("Try simpler methods", "Random panels, the top genes and all filtered genes."),
-    "size_curve": ("Try other panel sizes", "The held-out figure from 1 to 20 genes."),
+    "size_curve": (
+        "Try other panel sizes, and fewer patients",
+        "The held-out figure from 1 to 20 genes, and a learning curve.",
+    ),
     "permutations": (
         "Permutation test",
         "Tests whether shuffled outcomes do as well. Forward selection stands in for the search "

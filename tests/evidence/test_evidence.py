@@ -79,7 +79,7 @@ def test_evidence_arrives_in_stages_and_is_the_same_on_any_workers():
     analysis = Analysis(planted(effect=2.5), quick(**TINY, **EVERYTHING))
     result = execute(analysis, Watching(), compute=Compute(2))
     panel, headline = [each for each in seen if each][:2]
-    assert panel.panel == result.panel and panel.held_out is None and len(panel.pending) == 4
+    assert panel.panel == result.panel and panel.held_out is None and len(panel.pending) == 5
     assert headline.held_out == result.held_out and headline.permutations is None
     assert (result.pending, result.stopped, result.verdict_level) == ((), False, "signal")
     assert (result.permutation_p, len(result.permutations.shuffled)) == (0.01, 99)

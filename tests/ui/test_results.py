@@ -19,7 +19,14 @@ def test_each_kind_of_evidence_has_an_answer_and_a_tab():
     result = result_of("full")
     tab = showing(result, "results")
     titles = [each.label for each in tab.app.tabs]
-    assert titles == ["Accuracy", "Simpler methods", "Stability", "Panel size", "Batches"]
+    assert titles == [
+        "Accuracy",
+        "Simpler methods",
+        "Stability",
+        "Panel size",
+        "More patients",
+        "Batches",
+    ]
     text = all_text(tab)
     assert "describes the procedure" in text
     assert f"stability index {result.stability.index:.2f}" in text
