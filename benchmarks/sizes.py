@@ -18,7 +18,7 @@ from benchmarks.accuracy import FILES
 from benchmarks.measuring import load, print_header, print_row
 from gnr_core import Settings
 from gnr_core.arrays import Ints
-from gnr_core.config.catalogue import OUTCOMES, SIZE_LADDER
+from gnr_core.config.catalogue import OUTCOMES, SIZE_LADDER, OutcomeKind
 from gnr_core.evidence.cohort_size import plan_cohort
 from gnr_core.evidence.held_out import Validation
 from gnr_core.evidence.learning_curve import SMALL_GAIN, run_learning_curve
@@ -100,7 +100,7 @@ def validate(training: Training, settings: Settings) -> tuple[Validation, HeldOu
     return validation, held_out
 
 
-def patients(n_cohorts: int) -> None:
+def patients(kinds: Sequence[OutcomeKind], n_cohorts: int) -> None:
     """Each piece of advice is followed, with further patients from the same population."""
     print_header(
         "Outcome",
@@ -111,11 +111,11 @@ def patients(n_cohorts: int) -> None:
             for each in ("rising", "level", "unclear")
         ),
     )
-    for number, kind in enumerate(KINDS):
+    for kind in kinds:
         settings = Settings(runs=1, repeats=2).for_outcome(kind)
         margins, settled, gains = [], [], defaultdict[str, list[float]](list)
         for index in range(n_cohorts):
-            rng = np.random.default_rng([number, index])
+            rng = np.random.default_rng([KINDS.index(kind), index])
             count, strength = (40, 80, 160, 320, 640)[index % 5], rng.choice([0, 0.6, 1, 1.5, 3])
             everyone, fresh = (draw(kind, N_FRESH * k, strength, rng) for k in (2, 1))
             study = everyone.take(np.arange(count))
@@ -157,9 +157,10 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0, help="of the folds")
     parser.add_argument("--files", default=",".join(FILES))
     parser.add_argument("--cohorts", type=int, default=100, help="for each kind of outcome")
+    parser.add_argument("--outcomes", nargs="+", choices=KINDS, default=KINDS)
     options = parser.parse_args()
     with threadpool_limits(1):
         if options.advice in RULES:
             panel(options.data, options.files.split(","), options.seed, options.advice)
         else:
-            patients(options.cohorts)
+            patients(options.outcomes, options.cohorts)

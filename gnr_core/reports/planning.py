@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -60,7 +59,7 @@ def curve_advice(curve: LearningCurve) -> str:
 def learning_figure(curve: LearningCurve) -> go.Figure:
     counts = [point.n_patients for point in curve.points]
     figure = curve_figure(counts, [each.metric for each in curve.points], "Patients learnt from")
-    return figure.update_xaxes(range=np.array([0, 1.04]) * counts[-1])
+    return figure.update_xaxes(range=[0, 1.04 * counts[-1]])
 
 
 def planning_sections(result: Result) -> Iterator[Section]:

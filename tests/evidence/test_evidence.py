@@ -19,6 +19,7 @@ from gnr_core.evidence.stability import stability_index
 from gnr_core.execution.compute import Compute, execute
 from gnr_core.execution.progress import Progress
 from gnr_core.outcomes import Classes
+from gnr_core.search.size_rule import smoothed_curve
 from tests.synthetic import planted, quick
 from tests.test_analysis import untimed
 
@@ -170,11 +171,16 @@ def test_the_size_curve_passes_through_the_headline_and_suggests_the_knee():
     assert curve[1] < 0.7 and result.size_curve.suggested == 3
 
 
-def test_a_size_left_to_the_product_is_picked_inside_each_fold():
-    settings = quick(sizes=(1, 3, 10), **TINY)
-    assert len(analyse(planted(120, 30, 4, effect=7), settings).panel) == 3
-    noise = analyse(planted(effect=0), msgspec.structs.replace(settings, repeats=3))
-    assert len({len(fold.panel) for fold in noise.held_out.folds}) > 1
+def test_a_size_left_to_the_product_is_picked_inside_each_fold(monkeypatch):
+    seen = []
+
+    def watched(outcome, patients, answers):
+        seen.append(len(patients))
+        return smoothed_curve(outcome, patients, answers)
+
+    monkeypatch.setattr("gnr_core.search.discovery.smoothed_curve", watched)
+    result = analyse(planted(120, 30, 4, effect=7), quick(sizes=(1, 3, 10), **TINY), jobs=1)
+    assert len(result.panel) == 3 and seen == [120, 80, 80, 80]
 
 
 def test_the_size_can_be_picked_with_the_smallest_classes():
