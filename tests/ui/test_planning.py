@@ -20,7 +20,7 @@ def test_one_click_gives_the_panel_of_a_point_on_the_same_folds():
 
 
 def test_the_validation_cohort_follows_the_chosen_precision():
-    result = outcome_result("classes")
+    result = outcome_result("continuous")
     tab = showing(result, "results")
     tab.app.select_slider[0].set_value(0.04)
     needed = result.validation_cohort.patients_for(0.04)
