@@ -24,6 +24,7 @@ from gnr_core.prediction.measurements import on_training_scale, standardised, tr
 from gnr_core.prediction.observed import Named, find_observed, validate_observed
 from gnr_core.prediction.overlap import find_training_samples
 from gnr_core.prediction.prevalence import at_prevalence, known_classes, training_shares
+from gnr_core.prediction.renaming import under_model_names
 from gnr_core.prediction.screening import screen
 from gnr_core.study.patients import find_patients, patient_column
 from gnr_core.study.samples import stray_normal_tissue
@@ -160,6 +161,7 @@ def predict(
             "assay first.",
             "standardise_cohort",
         )
+    data, renamed = under_model_names(model, data)
     measured = (standardised if standardise_cohort else on_training_scale)(model, data)
     found = screen(model, data, measured)
     if groups is None and profile_of(model).patient_column in data.sheet:
@@ -244,7 +246,7 @@ def predict(
         in_training=in_training,
         validation=validation,
         warnings=(*warnings, observed.doubt) if observed and observed.doubt else tuple(warnings),
-        notes=(*measured.notes, *notes),
+        notes=(*renamed, *measured.notes, *notes),
     )
 
 

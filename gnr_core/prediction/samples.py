@@ -13,6 +13,7 @@ from gnr_core.phrases import listed
 from gnr_core.prediction.assays import takes_ct
 from gnr_core.prediction.columns import column_among, named_columns
 from gnr_core.prediction.prevalence import class_code
+from gnr_core.prediction.renaming import under_model_names
 from gnr_core.reading import AmbiguityError, Reading, ReadOptions, Source, read
 from gnr_core.reading.vocabulary import SAMPLE_FACT, is_id_header, name_classes
 
@@ -61,7 +62,8 @@ def _in_fitting_layout(
             if layout.header != "no" or options.header == "no":
                 problems.append(problem)
             continue
-        n_found = int((locate_genes(model.measured_genes, reading.dataset.genes) >= 0).sum())
+        genes = under_model_names(model, reading.dataset)[0].genes
+        n_found = int((locate_genes(model.measured_genes, genes) >= 0).sum())
         # A forced layout that shows none of the genes is no better than the reader's refusal.
         if n_found or not problems or isinstance(problems[0], AmbiguityError):
             readings.append((n_found, reading))

@@ -19,6 +19,7 @@ from gnr_core.prediction.measurements import Measurements
 from gnr_core.prediction.observed import Named, follow_up_of
 from gnr_core.prediction.overlap import find_training_samples
 from gnr_core.prediction.prevalence import class_code
+from gnr_core.prediction.renaming import under_model_names
 from gnr_core.preprocessing.loading import MOST_REFERENCES
 from gnr_core.study.outcome import settle_outcome, with_class_column
 from gnr_core.study.patients import find_patients, patient_column
@@ -32,6 +33,8 @@ def plan_transfer(
     Raises `InputError` if a gene of the panel, a covariate or the outcome is missing.
     """
     asked, profile = asked or Settings(), profile_of(model)
+    data, renamed = under_model_names(model, data)
+    data = replace(data, notes=(*data.notes, *renamed))
     genes = _panel_in(model, data)
     study = {name: getattr(asked, name) for name in TRANSFER_SETTINGS}
     if asked.groups is None and profile.patient_column in data.sheet:
