@@ -28,8 +28,8 @@ if presenting:
     st.stop()
 
 show_subject(result)
-genes, pictures, summary, downloads = st.tabs(
-    ["Genes", "Heatmap and samples", "Clinician's summary", "Downloads"]
+genes, pictures, summary, formula, downloads = st.tabs(
+    ["Genes", "Heatmap and samples", "Clinician's summary", "Formula", "Downloads"]
 )
 effects, *others = reporter(result).pictures(annotations)
 with genes:
@@ -57,5 +57,7 @@ with pictures:
         show_section(section)
 with summary:
     scenario = panel.show_summary(result, annotations)
+with formula:
+    panel.show_formula(result, annotations)
 with downloads:
     panel.show_downloads(result, annotations, scenario)

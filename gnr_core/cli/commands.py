@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from gnr_core.cli.arguments import lineup_of, read_options_of, settings_of, spare_inputs, study_of
-from gnr_core.cli.display import checklist, describe, summarise
+from gnr_core.cli.display import checklist, describe, formula_lines, summarise
 from gnr_core.cli.predict import predict
 from gnr_core.cli.terminal import busy, follow, show, show_json, tabulate, with_flags
 from gnr_core.cli.transfer import read_bridge
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gnr_core.outcomes.record import OutcomeRecord
     from gnr_core.result import Result
 
-_REPORTS = ("panel.csv", "summary.pdf", "report.html")
+_REPORTS = ("panel.csv", "summary.pdf", "report.html", "calculator.xlsx")
 
 
 def _read(arguments: Namespace, settings: Settings) -> tuple[Reading, Settings]:
@@ -141,7 +141,7 @@ def run(
             write_whole(arguments.out / name, [report])
         if len(settings.sizes) > 1:
             _report_sizes(result, arguments.out)
-        show([*summarise(result, annotations), f"Saved in {arguments.out}"])
+        show([*summarise(result, annotations), *formula_lines(result), f"Saved in {arguments.out}"])
     return _stopped() if not result or result.stopped else 0
 
 

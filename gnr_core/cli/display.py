@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gnr_core.cli.terminal import with_flags
+from gnr_core.cli.terminal import tabulate, with_flags
 from gnr_core.data.dataset import Dataset
 from gnr_core.reports.study_check import Check, study_checks
 from gnr_core.reports.verdicts import LOOKS
@@ -25,6 +25,17 @@ def checklist(checks: Sequence[Check]) -> Iterator[str]:
         yield "The study check:"
     for check in checks:
         yield f"  {'!' if check.notable else '-'} {with_flags(str(check), check.options)}"
+
+
+def formula_lines(result: "Result") -> Iterator[str]:
+    from gnr_core.reports.formula import formula, workbook_obstacle
+
+    steps, table = formula(result.model, result.cohort.positive)
+    if table is not None:
+        yield from ("", "Scoring formula:")
+        yield from (f"  {number}. {step}" for number, step in enumerate(steps, 1))
+        yield from (f"  {line}" for line in tabulate(table))
+    yield workbook_obstacle(result.model) or "calculator.xlsx works this out for one sample."
 
 
 def summarise(result: "Result", annotations: "Annotations") -> Iterator[str]:

@@ -8,14 +8,14 @@ from gnr_core.models.moments import soften
 from gnr_core.outcomes import AnyLink
 from gnr_core.preprocessing.transforms import Scaling
 
-_FARTHEST = 4.0  # In standard deviations. A covariate counts for no more beyond it.
+FARTHEST = 4.0  # In standard deviations. A covariate counts for no more beyond it.
 
 
 def covariate_terms(known: Floats | None, scaling: Scaling, n_samples: int) -> Floats:
     """Centred, with the training mean in each gap."""
     if known is None or not scaling.means:
         return np.empty((n_samples, 0))
-    return np.clip(scaling.apply(known), -_FARTHEST, _FARTHEST)
+    return np.clip(scaling.apply(known), -FARTHEST, FARTHEST)
 
 
 class Regression(msgspec.Struct, frozen=True, kw_only=True, tag="regression"):

@@ -18,7 +18,7 @@ from gnr_core.prediction.measurements import Measurements
 from gnr_core.study.cells import LAST_CYCLE
 
 _MOST_GAPS = 0.2  # Of the panel's genes.
-_MOST_REFERENCE_GAPS = 0.5
+MOST_REFERENCE_GAPS = 0.5
 # With only the panel to go by, this many samples that mostly fit no class point to the scale.
 _LEAST_CROWD = 6
 # In standard errors: a shift that is likely, one that is sure, and one that counts even though
@@ -152,7 +152,7 @@ def _lacking(model: PanelModel, gaps: Bools) -> list[str]:
 
 def _too_gappy(model: PanelModel, gaps: Bools) -> Bools:
     panel, references = np.split(gaps, [len(model.genes)], axis=1)
-    lost_references = references.sum(axis=1) > _MOST_REFERENCE_GAPS * references.shape[1]
+    lost_references = references.sum(axis=1) > MOST_REFERENCE_GAPS * references.shape[1]
     return np.asarray((panel.mean(axis=1) > _MOST_GAPS) | lost_references)
 
 

@@ -18,9 +18,9 @@ _WIDER_THAN_TRAINING = 1.5
 _SPREAD_PRIOR = 10  # A class's own variance counts as much as the pooled one at this many samples.
 # The panel was chosen for tight classes in these very samples, so new ones lie further out.
 _SELECTION_ALLOWANCE = 1.5
-_SIZE_FACTOR = 3.0
-_STRAY_DEVIATIONS = 4.0
-_LARGEST_LOGARITHM = 46  # Ct values are logarithms too.
+SIZE_FACTOR = 3.0
+STRAY_DEVIATIONS = 4.0
+LARGEST_LOGARITHM = 46  # Ct values are logarithms too.
 _SHIFTS = np.linspace(-6, 6, 121)  # In spreads within a class. Larger ones are `panel_strain`'s.
 _TAILS = 8  # Degrees of freedom of Student's t, so that no one sample decides.
 
@@ -75,7 +75,7 @@ def panel_strain(panel: Floats, profile: Profile) -> Floats:
     """Over 1 if most of the panel's genes lie far outside every class. A few may, by biology."""
     scores = np.abs(_scores(panel, np.array(profile.centres), np.array(profile.spreads)))
     typical = np.quantile(np.nan_to_num(scores), 0.5, axis=2, method="lower").min(axis=1)
-    return np.asarray(typical / _STRAY_DEVIATIONS)
+    return np.asarray(typical / STRAY_DEVIATIONS)
 
 
 def common_shift(panel: Floats, profile: Profile) -> tuple[float, float]:
@@ -116,7 +116,7 @@ def mean_correlation(scores: Floats) -> float:
 
 def logarithm_strain(measured: Floats, panel: Floats, profile: Profile) -> Floats:
     """Over 1 if raw values are as small as logarithms, and fit no class when taken as linear."""
-    small = np.nan_to_num(measured).max(axis=1) < _LARGEST_LOGARITHM
+    small = np.nan_to_num(measured).max(axis=1) < LARGEST_LOGARITHM
     away = distances(panel, np.array(profile.centres), np.array(profile.spreads))
     return np.where(small, away / profile.far, 0.0)
 
@@ -131,7 +131,7 @@ def size_strain(raw: Floats, least: float, greatest: float) -> Floats:
     This tells logarithms from intensities, which a transform would take for genes that are off.
     """
     sizes = np.maximum(raw_sizes(raw), 1e-12)
-    return np.asarray(np.maximum(least / sizes, sizes / max(greatest, 1e-12)) / _SIZE_FACTOR)
+    return np.asarray(np.maximum(least / sizes, sizes / max(greatest, 1e-12)) / SIZE_FACTOR)
 
 
 def class_shapes(panel: Floats, members: list[Floats]) -> tuple[Floats, Floats]:

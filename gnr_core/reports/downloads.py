@@ -29,6 +29,11 @@ DOWNLOADS = {
     ),
     "panel.gmt": Download("Gene set (GMT)", "Symbols for enrichment tools.", "text/x-gmt"),
     "panel.txt": Download("Plain list", "Your file's names, one on each line.", "text/plain"),
+    "calculator.xlsx": Download(
+        "Workbook for the bench",
+        "Type one sample's values and read its call.",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ),
     "summary.pdf": Download("Summary (PDF)", "One page for a clinician.", "application/pdf"),
     "report.html": Download("Full report (HTML)", "All of it in one file.", "text/html"),
     "paper.zip": Download(
@@ -60,8 +65,8 @@ def build_report(
     Parameters
     ----------
     name
-        "panel.csv", "panel.xlsx", "panel.gmt", "panel.txt", "summary.pdf", "report.html" or
-        "paper.zip".
+        "panel.csv", "panel.xlsx", "panel.gmt", "panel.txt", "calculator.xlsx", "summary.pdf",
+        "report.html" or "paper.zip".
     annotations
         From `annotate(result.panel)`; by default, what is known offline.
     prevalence, condition
@@ -84,6 +89,10 @@ def build_report(
         return _PANEL_FILES[name](result, annotations)
     # Each is imported on use: reportlab and matplotlib take longer to load than to run.
     scenario = Scenario(prevalence, condition)
+    if name == "calculator.xlsx":
+        from gnr_core.reports.calculator import calculator_xlsx
+
+        return calculator_xlsx(result.model, result.cohort.positive)
     if name == "summary.pdf":
         from gnr_core.reports.summary_pdf import summary_pdf
 

@@ -5,7 +5,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gnr_core.data.dataset import Dataset
 from gnr_core.reading.vocabulary import FORMULA
@@ -36,6 +36,11 @@ def _mark(text: str) -> bytes:
     return b"" if text.isascii() else codecs.BOM_UTF8
 
 
+def write_text(sheet: Any, row: int, column: int, text: str, look: Any = None) -> None:
+    # XlsxWriter would copy text between <r> and </r> into the file as XML.
+    sheet.write_string(row, column, text + " " * text.endswith("</r>"), look)
+
+
 def tables_xlsx(tables: Mapping[str, "pd.DataFrame"]) -> bytes:
     """A worksheet for each table. Text is typed as text, so MARCH1 does not become a date."""
     from xlsxwriter import Workbook
@@ -48,9 +53,7 @@ def tables_xlsx(tables: Mapping[str, "pd.DataFrame"]) -> bytes:
             for row, cells in enumerate([table.columns, *table.itertuples(index=False)]):
                 for column, cell in enumerate(cells):
                     if isinstance(cell, str):
-                        # XlsxWriter would copy text between <r> and </r> into the file as XML.
-                        text = cell + " " * cell.endswith("</r>")
-                        sheet.write_string(row, column, text, None if row else bold)
+                        write_text(sheet, row, column, cell, None if row else bold)
                     elif cell is not None and math.isfinite(cell):
                         sheet.write_number(row, column, cell)
             sheet.freeze_panes(1, 1)

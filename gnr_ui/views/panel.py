@@ -12,12 +12,13 @@ from gnr_core.reading import Upload
 from gnr_core.reports import wording
 from gnr_core.reports.clinical import clinical_summary, has_predictive_values
 from gnr_core.reports.downloads import DOWNLOADS, build_report
+from gnr_core.reports.formula import formula, workbook_obstacle
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.scenario import Scenario
 from gnr_core.result import Result
 from gnr_ui.server.session import remembered
 from gnr_ui.server.visitors import Visitor
-from gnr_ui.views.results import show_banner, show_block, show_verdict
+from gnr_ui.views.results import show_banner, show_block, show_table, show_verdict
 from gnr_ui.widgets.display import plain, show_problem
 from gnr_ui.widgets.downloads import download_button
 
@@ -152,6 +153,19 @@ def _choose_scenario(result: Result) -> Scenario:
         width=240,
     )
     return Scenario(None if percent == own else percent / 100, condition)
+
+
+def show_formula(result: Result, annotations: Annotations) -> None:
+    if obstacle := workbook_obstacle(result.model):
+        st.info(plain(obstacle))
+    else:
+        st.markdown("In the workbook, a technician types one sample's values and reads its call.")
+        offer("calculator.xlsx", result, annotations, Scenario(), key="formula")
+    steps, table = formula(result.model, result.cohort.positive)
+    if table is not None:
+        st.subheader("Scoring formula", anchor=False)
+        st.markdown("\n".join(f"{n}. {plain(step)}" for n, step in enumerate(steps, 1)))
+        show_table(table)
 
 
 def show_downloads(result: Result, annotations: Annotations, scenario: Scenario) -> None:
