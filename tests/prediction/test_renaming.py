@@ -30,7 +30,7 @@ def test_other_names_give_the_same_calls_and_are_listed(case):
     assert "'HER2' for 'ERBB2'" in note and "'SEPTIN9' for 'SEPT9'" in note and "MKI67" not in note
 
 
-@pytest.mark.parametrize("second", ["ENSG00000141736", "HER2_1"])
+@pytest.mark.parametrize("second", ["CD340", "HER2_1"])
 def test_two_columns_that_fit_are_not_chosen_between(case, second):
     model, new = case
     with pytest.raises(InputError, match=r"lacks 1 of .*'ERBB2'"):

@@ -21,7 +21,7 @@ def test_presenting_shows_the_summary_alone():
     assert f"tell {CLASSES['B']} from {CLASSES['A']}?" in text
     assert RESEARCH_ONLY in text
     assert "search score" not in text.lower()
-    assert len(tab.click("Stop presenting").app.tabs) == 4
+    assert len(tab.click("Stop presenting").app.tabs) == 5
 
 
 def test_files_are_offered_only_when_nothing_is_pending():
