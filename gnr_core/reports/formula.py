@@ -12,6 +12,7 @@ from gnr_core.models.classifiers import LinearSvm, Logistic, Neighbours
 from gnr_core.models.model import PanelModel
 from gnr_core.models.regression import FARTHEST, Regression
 from gnr_core.outcomes.survival import Hazard, span
+from gnr_core.phrases import quoted
 from gnr_core.prediction.assays import takes_ct
 from gnr_core.study.cells import LAST_CYCLE
 
@@ -151,9 +152,9 @@ def _calling(model: PanelModel, score: Score) -> Iterator[str]:
         yield "A class's probability is exp(Score) over the sum of that for all classes."
     else:
         low, high = (model.cutoff.low, model.cutoff.high) if model.cutoff else (0, 0)
-        positive, negative = names[score.positive], names[1 - score.positive]
+        positive, negative = quoted(names[score.positive]), quoted(names[1 - score.positive])
         grey = f" Between the two it is {model.call_names[-1]}." * (low < high)
-        yield f"The call is {positive} above {high:.6g}, and {negative} below {low:.6g}.{grey}"
+        yield f"A score above {high:.6g} means {positive}, and below {low:.6g}, {negative}.{grey}"
         yield f"The probability of {positive} is 1 / (1 + exp(-Score))."
 
 

@@ -21,8 +21,8 @@ def offer_transfer(
     """`options` are those of `predict`, which may name the outcome's columns."""
     with st.expander("Measured with another assay, such as qPCR? Refit the panel"):
         st.markdown(
-            "About 20 samples whose outcomes are known are enough to refit the same genes to the "
-            "new assay. That makes a new run, with its own accuracy and verdict, whose model calls "
+            "Refit the same genes to the new assay, on 20 or more samples whose outcomes are "
+            "known. That makes a new run, with its own accuracy and verdict, whose model calls "
             "one sample at a time. Any further genes in the file serve as reference genes."
         )
         if st.button("Refit the panel on these samples", icon=":material/swap_horiz:"):
