@@ -262,7 +262,9 @@ def _size(result: Result, curve: SizeCurve) -> Section:
         f"{reporter(result).quality}_by_size",
         "How many genes are needed?",
         "Each size was searched anew in every fold. The suggestion was picked by looking at these "
-        "points, so its own point flatters it a little. The dotted line is guessing.",
+        "points, so its own point flatters it a little. The dotted line is guessing."
+        + " The grey line is the curve shrunk towards its usual shape."
+        * bool(curve.smoothed),
         finding,
         figures.size_figure(curve),
     )
