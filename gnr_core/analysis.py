@@ -20,6 +20,7 @@ from gnr_core.evidence.cohort_size import plan_cohort
 from gnr_core.evidence.confounding import Confounder, check_confounder
 from gnr_core.evidence.cutoffs import on_targets
 from gnr_core.evidence.design import design_study
+from gnr_core.evidence.gene_facts import describe_genes
 from gnr_core.evidence.gene_lists import find_doubts
 from gnr_core.evidence.held_out import Validation
 from gnr_core.evidence.learning_curve import QUARTERS, curve_splits, run_learning_curve
@@ -212,6 +213,9 @@ class Analysis:
             versions={"gnr-panels": __version__, "python": platform.python_version()}
             | {package: version(package) for package in _PACKAGES},
             batches=tabulate_batches(batches, self.training) if batches else None,
+            gene_facts=describe_genes(
+                preprocess(self.training, self.settings), np.array(found.model.columns)
+            ),
             runs=found.runs,
             model=with_profile(found.model, self.study, self.settings.origin),
             cohort=self._cohort(found.model),

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gnr_core.annotation import SPECIES
+from gnr_core.reports.gene_table import bench_section
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.scenario import Scenario
 from gnr_ui.server.session import current_visitor, remembered
@@ -50,6 +51,7 @@ with genes:
         st.warning(bullets(annotations.missing))
     if annotations.can_retry:
         st.button("Try again", on_click=visitor.annotations.clear, icon=":material/refresh:")
+    show_section(bench_section(result, annotations))
     show_section(effects)
     panel.show_genes(result, annotations)
 with pictures:

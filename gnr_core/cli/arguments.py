@@ -26,7 +26,7 @@ from gnr_core.config.lineup import (
     Lineup,
     offered,
 )
-from gnr_core.config.settings import Settings, split_genes
+from gnr_core.config.settings import Settings, count_or_genes, split_genes
 from gnr_core.errors import InputError
 from gnr_core.reading import options as reading
 from gnr_core.reading.vocabulary import visible
@@ -34,7 +34,8 @@ from gnr_core.reading.vocabulary import visible
 _SETTING_HELP = {
     "runs": "independent searches for each size",
     "seed": "the same seed gives the same result (default 0)",
-    "reference_genes": "normalise to N stable genes, for a lab that measures only the panel",
+    "reference_genes": "normalise to N stable genes or to these, to measure the panel alone",
+    "skip_faint": "of a transcriptome's counts, leave out genes too faint for qPCR",
     "n_filtered": "how many genes pass the filter",
     "patience": "generations without progress before a search ends",
     "folds": "folds of the cross-validation",
@@ -248,6 +249,8 @@ def _add_setting(group: "argparse._ActionsContainer", name: str) -> None:
         details = {"choices": list(CHOICES[name]), "type": str.lower}
     elif name in TARGETS:
         details = {"type": _share, "metavar": "P"}
+    elif name == "reference_genes":
+        details = {"type": _references, "metavar": "N|A,B,C"}
     elif name in RANGES:
         number = type(RANGES[name][0])
         details = {"type": number, "metavar": "N" if number is int else "X"}
@@ -353,6 +356,10 @@ def _genes(text: str) -> tuple[str, ...]:
     if not (genes := _exact(text, tuple[str, ...]) or split_genes(visible(text))):
         raise argparse.ArgumentTypeError("the list of genes is empty")
     return genes
+
+
+def _references(text: str) -> int | tuple[str, ...]:
+    return count if isinstance(count := count_or_genes(text), int) else _genes(text)
 
 
 def _size(text: str) -> int | str:

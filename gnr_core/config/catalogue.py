@@ -325,7 +325,7 @@ STUDY_SWITCHES = (
 METHOD_SETTINGS = {
     *METHODS,
     *PARAMETERS,
-    *("transform", "reference_genes", "standardise", "skip_controls"),
+    *("transform", "reference_genes", "standardise", "skip_controls", "skip_faint"),
     *("n_filtered", "refine", "max_evaluations"),
 }
 

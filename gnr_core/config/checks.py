@@ -33,6 +33,10 @@ def check_fields(struct: msgspec.Struct, ranges: Mapping[str, tuple[float, float
 def checked(name: str, given: Any, kind: Any, limits: tuple[float, float] | None = None) -> Any:
     """The value as a `kind`. A list loses its repeats, and one item stands for a list of it."""
     value = _plain(given)
+    if kind == int | tuple[str, ...]:  # So many, or these.
+        if not isinstance(value, Iterable):
+            return checked(name, value, int, limits)
+        return checked(name, value, tuple[str, ...]) or 0
     is_list = get_origin(kind) is tuple
     if is_list:
         several = isinstance(value, Iterable) and not isinstance(value, str)

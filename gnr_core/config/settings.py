@@ -55,11 +55,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Bring each sample to one overall level. "auto" does so for Ct, and wherever the level goes
         with the outcome.
     reference_genes
-        Normalise each sample to this many stable genes, chosen without the classes in each fold.
+        Normalise each sample to these genes, or to this many stable ones, which each fold chooses
+        without the classes.
     standardise
         Give the fitness and the classifier z-scores. Filters always get them.
     skip_controls
         Leave control probes and spike-ins out of the candidates.
+    skip_faint
+        Of a transcriptome's counts, leave out genes too faint for qPCR, unless `restrict` is given.
     n_filtered
         How many genes pass the filter.
     refine
@@ -125,9 +128,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     transform: str = "auto"
     levelling: str = "auto"
-    reference_genes: int = 0
+    reference_genes: int | tuple[str, ...] = 0
     standardise: bool = True
     skip_controls: bool = True
+    skip_faint: bool = True
     filter: str = "anova"
     n_filtered: int = 500
     algorithm: str = "gnr"
@@ -235,6 +239,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return self.levelling == "never" and "levelling" not in PRESETS[self.preset].values
 
     @property
+    def named_references(self) -> tuple[str, ...]:
+        return () if isinstance(self.reference_genes, int) else self.reference_genes
+
+    @property
     def regresses(self) -> bool:
         """Whether the model is the one that serves every outcome."""
         return self.classifier == REGRESSION["classifier"]
@@ -320,6 +328,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             g.casefold() for g in self.exclude
         }:
             yield f"The gene '{gene.upper()}' is both required and excluded. Keep one of the two."
+        chosen = {gene.casefold() for gene in (*self.require, *self.gene_list)}
+        if both := [gene for gene in self.named_references if gene.casefold() in chosen]:
+            yield f"A reference gene cannot be in a panel too. Take {listed(both)} off one list."
         if self.regresses != (self.fitness == REGRESSION["fitness"]):
             yield "The fitness 'explained' and the classifier 'regression' go together. Use both."
         if self.measurement and (self.time or self.event):
@@ -390,3 +401,10 @@ def split_genes(text: str) -> tuple[str, ...]:
     """Gene names as people paste them: between lines, tabs, commas, semicolons or spaces."""
     parts = re.split(r"[\r\n\t,;]" if re.search(r"[\r\n\t,;]", text.strip()) else r"\s", text)
     return tuple(name for part in parts if (name := part.strip().strip("\"'")))
+
+
+def count_or_genes(text: str) -> int | tuple[str, ...]:
+    """Reference genes as people type them. A number that no count could be is a gene's id."""
+    text = text.strip() or "0"
+    is_count = re.fullmatch(r"-?\d{1,2}", text)
+    return int(text) if is_count else split_genes(text)

@@ -134,6 +134,8 @@ def _prepare(data: Training, settings: Settings, n_genes: int) -> _Prepared:
         genes=data.genes[::stride],
         set_aside=~data.is_gene[some],
     )
+    if names := settings.named_references:  # These genes may lack them, and any take as long.
+        settings = msgspec.structs.replace(settings, reference_genes=min(len(names), 3))
     Preprocessed(training, settings.transform)  # Measures each sample, which folds then reuse.
     began = _clock()
     prepared = preprocess(training, settings)

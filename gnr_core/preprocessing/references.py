@@ -1,6 +1,6 @@
 """Bringing each sample to one level: by a few stable genes, or by the median of many."""
 
-from typing import Self
+from typing import Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -8,10 +8,12 @@ import numpy as np
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.errors import InputError
 from gnr_core.outcomes.training import Scale, Training
+from gnr_core.phrases import counted, listed
 from gnr_core.study.levels import level_genes, library_sizes, logarithms
 from gnr_core.study.summaries import quantile
 
 _BLOCK_GENES = 256
+Kind = TypeVar("Kind", bound="References")
 
 
 class References(msgspec.Struct, frozen=True, kw_only=True):
@@ -77,11 +79,32 @@ def _mean(values: Floats) -> Floats:
 
 def choose_levelling(training: Training, scale: Scale, *, per_million: bool) -> Levelling:
     """`per_million` sets the levels to those of a library of a million reads."""
-    columns = level_genes(training, scale)
+    return _at_levels(Levelling, training, level_genes(training, scale), scale, per_million)
+
+
+def named_references(
+    training: Training, columns: Ints, scale: Scale, *, per_million: bool
+) -> References:
+    seen = np.isfinite(logarithms(training.read(genes=columns), scale.logged, scale.floor))
+    if faint := [training.genes[column] for column in columns[seen.mean(axis=0) < 0.5]]:
+        problem = f"{listed(faint)} cannot be a reference: most samples have no value for it"
+    elif n_without := int(np.sum(~seen.any(axis=1))):
+        problem = f"no reference gene has a value in {counted(n_without, 'sample')}"
+    else:
+        return _at_levels(References, training, columns, scale, per_million)
+    raise InputError(
+        f"In {training.source}, {problem}. Name genes that every sample expresses.",
+        "reference_genes",
+    )
+
+
+def _at_levels(
+    kind: type[Kind], training: Training, columns: Ints, scale: Scale, per_million: bool
+) -> Kind:
     levels = _mean(logarithms(training.read(genes=columns), scale.logged, scale.floor).T)
     if per_million:
         levels += np.log(1e6) - np.log(training.per_sample(library_sizes).clip(1)).mean()
-    return Levelling(
+    return kind(
         genes=tuple(training.genes[column] for column in columns),
         columns=tuple(columns.tolist()),
         levels=tuple(levels.tolist()),

@@ -19,6 +19,7 @@ from gnr_core.preprocessing.references import (
     References,
     choose_levelling,
     choose_references,
+    named_references,
 )
 from gnr_core.study.assay import judge_assay
 from gnr_core.study.levels import library_sizes
@@ -158,7 +159,7 @@ class Scaling(msgspec.Struct, frozen=True):
 def _normalised(
     training: Training,
     transform: Transform,
-    references: tuple[int, Bools] | None,
+    references: tuple[int, Bools] | Ints | None,
     panel: Ints | None,
 ) -> tuple[Transform, Floats]:
     """The transform with its reference genes or levelling, and each sample's factor."""
@@ -167,6 +168,9 @@ def _normalised(
     scale = scale if transform.kind == "none" else scale._replace(assay="intensities")
     if panel is not None:
         normaliser = choose_loading(training, panel, scale, per_million=per_million)
+        transform = msgspec.structs.replace(transform, references=normaliser)
+    elif isinstance(references, np.ndarray):
+        normaliser = named_references(training, references, scale, per_million=per_million)
         transform = msgspec.structs.replace(transform, references=normaliser)
     elif references:
         normaliser = choose_references(training, *references, scale, per_million=per_million)
@@ -202,7 +206,7 @@ class Preprocessed:
     check
         Called between blocks; it raises to end the work.
     references
-        How many reference genes to normalise to, and which genes may be one.
+        How many reference genes to normalise to, and which genes may be one; or their columns.
     panel
         The columns of a given panel, for whose loading the other genes, if any, are to correct.
     """
@@ -212,14 +216,15 @@ class Preprocessed:
         training: Training,
         transform: str,
         check: Callable[[], None] = lambda: None,
-        references: tuple[int, Bools] | None = None,
+        references: tuple[int, Bools] | Ints | None = None,
         panel: Ints | None = None,
     ) -> None:
         self.training = training
         self.transform = choose_transform(training, transform)
         self.check = check
         self._shared: dict[Any, Any] = {}
-        if references or panel is not None or (training.scale and training.scale.levelled):
+        given = references is not None or panel is not None
+        if given or (training.scale and training.scale.levelled):
             self.transform, self._factors = _normalised(training, self.transform, references, panel)
         elif self.transform.needs_library:
             self._factors = self.transform.per_million(training.per_sample(library_sizes))

@@ -25,6 +25,7 @@ class Effect(NamedTuple):
     detail: str
     cells: Mapping[str, object]
     interval: Interval = (np.nan, np.nan)
+    estimate: str = ""  # What a lab would quote, with its interval: see `Reporter.effect`.
 
     def __str__(self) -> str:
         return self.direction + (f" ({self.detail})" if np.isfinite(self.size) else "")

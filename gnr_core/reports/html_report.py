@@ -7,6 +7,7 @@ from gnr_core.reports import protocol, wording
 from gnr_core.reports.clinical import clinical_summary
 from gnr_core.reports.evidence_sections import evidence_topics
 from gnr_core.reports.formula import formula, workbook_obstacle
+from gnr_core.reports.gene_table import bench_section
 from gnr_core.reports.headline import headline, search_score
 from gnr_core.reports.html_page import render_page
 from gnr_core.reports.kinds import reporter
@@ -35,7 +36,7 @@ def report_html(
         scores=[headline(result), search_score(result)],
         checks=study_checks(result),
         evidence=evidence_sections(result, annotations),
-        pictures=reporter(result).pictures(annotations),
+        pictures=[bench_section(result, annotations), *reporter(result).pictures(annotations)],
         genes=zip(annotations.genes, map(str, reporter(result).effects()), strict=True),
         formula=formula(result.model, result.cohort.positive),
         obstacle=workbook_obstacle(result.model),

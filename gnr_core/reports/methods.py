@@ -142,7 +142,9 @@ class Methods:
             )
         if transform.references and transform.references.own:
             yield "Each sample was normalised to the mean, on a log scale, of the panel's genes."
-        if references:
+        if settings.named_references:
+            yield f"Each sample was normalised to the reference genes {in_words(references)}."
+        elif references:
             yield (
                 "Each sample was normalised to stable reference genes, chosen on the training "
                 f"samples without their {self._kind.labels} ({in_words(references)} in the final "

@@ -109,6 +109,8 @@ def _option(name: str, value: Any) -> str:
         value = f"{value[0]}-{value[-1]}" if unbroken else ",".join(map(str, value))
     elif name in _GENE_LISTS and len(value) > _MOST_LISTED:
         value = f"@{name}.txt"
+    elif name == "reference_genes" and isinstance(value, tuple) and value[0].isdecimal():
+        value = json.dumps(value)  # Or it might be read as a count.
     elif isinstance(value, tuple):
         value = as_list(value)
     return f"--{flag}={'none' if value is None else value}"

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from gnr_core.annotation import Annotations, GeneAnnotation
 from gnr_core.outcomes import HeldOut
 from gnr_core.reports.effects import panel_values
+from gnr_core.reports.gene_table import gene_cells
 from gnr_core.reports.kinds import reporter
 from gnr_core.reports.planning import planning_tables
 from gnr_core.reports.protocol import has_sizes, sizes_table
@@ -28,6 +29,7 @@ def panel_table(result: Result, annotations: Annotations) -> pd.DataFrame:
             "symbol": gene.symbol,
             "name": gene.name,
             **effect.cells,
+            **cells,
             "share_of_folds": frequencies.get(gene.gene, np.nan),
             "match": gene.match,
             "match_note": gene.note,
@@ -41,7 +43,9 @@ def panel_table(result: Result, annotations: Annotations) -> pd.DataFrame:
             "annotation_source": gene.source,
             "verdict": result.verdict_level,
         }
-        for gene, effect in zip(annotations.genes, reporter(result).effects(), strict=True)
+        for gene, effect, cells in zip(
+            annotations.genes, reporter(result).effects(), gene_cells(result), strict=True
+        )
     )
 
 

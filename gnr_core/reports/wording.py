@@ -55,6 +55,10 @@ def decimals(value: float, interval: Interval) -> str:
     return f"{value:z.2f} ({interval[0]:z.2f} to {interval[1]:z.2f})"
 
 
+def significant(value: float) -> str:
+    return f"{value:,.0f}" if 10 <= abs(value) < 1e9 else f"{value:#.2g}".rstrip(".")
+
+
 def ends(scale: Metric, interval: Interval) -> str:
     return " to ".join(scale.text(end, fine=scale.percent) for end in interval)
 

@@ -97,6 +97,8 @@ def allowed_genes(training: Training, settings: Settings) -> Bools:
         allowed &= listed
     if settings.exclude:
         allowed &= ~match_copies(settings.exclude, training.genes)
+    if names := settings.named_references:
+        allowed[find_genes(names, training.genes, training.source)] = False
     allowed[required_genes(training, settings)] = False
     return allowed
 
@@ -112,15 +114,20 @@ def preprocess(
         return Preprocessed(training, settings.transform, check, panel=panel)
     if not settings.reference_genes:
         return Preprocessed(training, settings.transform, check)
+    if isinstance(wanted := settings.reference_genes, tuple):
+        columns = find_genes(wanted, training.genes, training.source)
+        return Preprocessed(training, settings.transform, check, columns)
     eligible = allowed_genes(training, settings)
     eligible[match_genes(settings.gene_list, training.genes)[0]] = False
-    return Preprocessed(training, settings.transform, check, (settings.reference_genes, eligible))
+    return Preprocessed(training, settings.transform, check, (wanted, eligible))
 
 
 def check_discovery(training: Training, settings: Settings) -> None:
     """Refuse, before any work, what no search could do."""
     require_installed(settings)
     training.require_learnable()
+    if settings.named_references:
+        preprocess(training, settings)
     n_genes, n_allowed = len(training.genes), int(allowed_genes(training, settings).sum())
     reason = f"it has {n_genes}" + (f", of which {n_allowed} may be chosen" * (n_allowed < n_genes))
     _require_genes(training, settings, n_allowed, reason)

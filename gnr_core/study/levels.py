@@ -8,6 +8,7 @@ from gnr_core.arrays import Bools, Floats, Ints, slices
 from gnr_core.config.settings import Settings
 from gnr_core.outcomes.training import Scale, Training
 from gnr_core.phrases import counted
+from gnr_core.study.abundance import too_faint
 from gnr_core.study.assay import LEAST_GENES
 from gnr_core.study.findings import Finding
 from gnr_core.study.summaries import association, evenly, quantile, ranks, subsample
@@ -61,6 +62,9 @@ def check_levels(training: Training, scale: Scale, settings: Settings) -> Levels
         depths = np.log(libraries)
         scale, faint, finding = _check_depth(training, scale, libraries)
         findings.append(finding)
+        if settings.skip_faint and not settings.restrict:
+            for_qpcr, on_faint = too_faint(training, libraries)
+            faint, findings = faint | for_qpcr, findings + on_faint
 
     columns = level_genes(training, scale)
     if len(columns) < (_LEAST_CT_GENES if scale.assay == "ct" else LEAST_GENES):

@@ -22,10 +22,12 @@ _SETUP: Words = {
     "fitness": ("Fitness", "What the search tries to improve."),
     "classifier": ("Classifier", "Turns the panel's values into a call."),
     "reference_genes": (
-        "Reference genes (0: none)",
-        "For a lab that will measure the panel alone: each sample is normalised to this many "
-        "stable genes, which are measured with it. 3 to 5 is usual.",
+        "Reference genes (a number, or names)",
+        "For a lab that will measure the panel alone: each sample is normalised to these genes, "
+        "which are measured with it. Type names such as ACTB, GAPDH; or a number, usually 3 to 5, "
+        "to have stable ones chosen; or 0 for none.",
     ),
+    "skip_faint": ("Leave out faint genes", "Of RNA-seq counts, those that qPCR would hardly see."),
     "n_filtered": ("Genes that pass the filter", None),
     "population": ("Population", "Candidate panels in each generation."),
     "generations": ("Generations", "The most that one search may take."),

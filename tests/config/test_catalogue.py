@@ -41,7 +41,7 @@ def test_every_number_has_a_range():
     numbers = {
         name
         for name, kind in Settings.__annotations__.items()
-        if kind in (int, float, int | None, float | None)
+        if kind in (int, float, int | None, float | None, int | tuple[str, ...])
     }
     assert numbers == catalogue.RANGES.keys() - {"size"}
 

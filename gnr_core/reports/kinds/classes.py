@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gnr_core.annotation import Annotations
+from gnr_core.evidence.gene_facts import FoldChange
 from gnr_core.evidence.held_out import SPREAD
 from gnr_core.models.model import decide
 from gnr_core.outcomes.classes import ClassPerformance, ClassResult
@@ -29,6 +30,7 @@ from gnr_core.reports.wording import (
     decimals,
     percent,
     sentences,
+    significant,
     widened,
     with_span,
 )
@@ -45,6 +47,7 @@ class ClassReporter(Reporter[ClassPerformance]):
     quality = "accuracy"
     labels = "classes"
     figures = "Sensitivity, specificity and all that follows from them"
+    effect = "Fold change"
     regression = "a class-balanced logistic model"
     stratum = "class"
     association = "Cramér's V"
@@ -117,9 +120,15 @@ class ClassReporter(Reporter[ClassPerformance]):
         )
         largest = sizes.abs().fillna(0).idxmax(axis=1)
         highest = values.groupby(labels).mean().fillna(-np.inf).idxmax()
+        facts = dict(zip(self.result.panel, self.result.gene_facts, strict=False))
         return [
-            _effect(largest[gene], float(sizes.at[gene, largest[gene]]), highest[gene])
-            for gene in self.result.panel
+            _effect(
+                name,
+                float(sizes.at[gene, name]),
+                highest[gene],
+                facts[gene].fold_changes.get(name) if facts else None,
+            )
+            for gene, name in zip(self.result.panel, largest, strict=True)
         ]
 
     def pictures(self, annotations: Annotations) -> Iterator[Section]:
@@ -222,10 +231,15 @@ class ClassReporter(Reporter[ClassPerformance]):
         )
 
 
-def _effect(name: str, size: float, highest_in: str) -> Effect:
+def _effect(name: str, size: float, highest_in: str, change: FoldChange | None) -> Effect:
     way = ("Higher" if size > 0 else "Lower") if abs(size) > 0 else "No measurable difference"
     cells = {"highest_in": highest_in, "effect_class": name, "effect_size": size}
-    return Effect(f"{way} in {shortened(name, NAME)}", size, f"effect size {abs(size):.1f}", cells)
+    with np.errstate(over="ignore"):
+        ratios = np.exp2([change.value, *change.interval] if change else [np.nan] * 3).tolist()
+    cells |= dict(zip(("fold_change", "fold_change_low", "fold_change_high"), ratios, strict=True))
+    estimate = "{} ({} to {})".format(*map(significant, ratios)) if change else ""
+    direction, detail = f"{way} in {shortened(name, NAME)}", f"effect size {abs(size):.1f}"
+    return Effect(direction, size, detail, cells, estimate=estimate)
 
 
 def _hedges(own: pd.DataFrame, rest: pd.DataFrame) -> pd.Series:

@@ -17,7 +17,7 @@ from gnr_core.reports.records import records
 from gnr_core.reports.scenario import Scenario
 from gnr_core.reports.sections import Block, Section
 from gnr_core.reports.style import ACCENT, guide, label, shortened, styled
-from gnr_core.reports.wording import PROCEDURE, Score, caveat, sentences, widened
+from gnr_core.reports.wording import PROCEDURE, Score, caveat, decimals, sentences, widened
 
 
 class ContinuousReporter(Reporter[ContinuousPerformance]):
@@ -27,6 +27,7 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
         "average and 1 is perfect"
     )
     figures = "The predictions and their errors"
+    effect = "Correlation"
     regression = "a linear model"
     stratum = "thirds of the measurement where the samples allowed"
 
@@ -78,7 +79,8 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
                 else f"No measurable link with {self._name}"
             )
             cells = {"correlation": size, "correlation_low": low, "correlation_high": high}
-            effects.append(Effect(direction, size, f"correlation {size:z.2f}", cells, (low, high)))
+            detail, estimate = f"correlation {size:z.2f}", decimals(size, (low, high))
+            effects.append(Effect(direction, size, detail, cells, (low, high), estimate))
         return effects
 
     def pictures(self, annotations: Annotations) -> Iterator[Section]:

@@ -30,6 +30,8 @@ class Reporter(ABC, Generic[P]):
         The words for how good predictions are, and for what is predicted.
     figures
         What the performance figures are, as the subject of a sentence.
+    effect
+        The heading of each gene's `Effect.estimate`.
     regression, residuals, stratum, association
         For a paper: the final model, what genes are to explain, what folds are balanced by, and
         the measure that ties batches to the outcome.
@@ -41,6 +43,7 @@ class Reporter(ABC, Generic[P]):
     quality: ClassVar[str] = "performance"
     labels: ClassVar[str] = "outcomes"
     figures: ClassVar[str]
+    effect: ClassVar[str]
     regression: ClassVar[str]
     residuals: ClassVar[str] = "residuals"
     stratum: ClassVar[str]

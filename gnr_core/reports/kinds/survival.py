@@ -42,6 +42,7 @@ class SurvivalReporter(Reporter[SurvivalPerformance]):
         "first; 0.5 is guessing and 1 is perfect"
     )
     figures = "The risk groups and their figures"
+    effect = "Hazard ratio per standard deviation"
     regression = "a Cox model (Breslow's ties and baseline hazard)"
     residuals = "martingale residuals"
     stratum = "event"
@@ -264,6 +265,7 @@ def _effect(log: float, error: float) -> Effect:
         f"hazard ratio {ratio:.2f}",
         {"hazard_ratio_per_sd": ratio, "hazard_ratio_low": low, "hazard_ratio_high": high},
         interval,
+        decimals(ratio, (low, high)),
     )
 
 

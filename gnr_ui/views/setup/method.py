@@ -19,7 +19,7 @@ from gnr_core.config.catalogue import (
     STUDY_SWITCHES,
 )
 from gnr_core.config.lineup import offered, serving
-from gnr_core.config.settings import Settings
+from gnr_core.config.settings import Settings, count_or_genes
 from gnr_core.errors import InputError
 from gnr_core.execution.warm_up import start_warm_up
 from gnr_ui.server.session import remembered
@@ -128,6 +128,8 @@ class Form:
             name: (value or None) if name in OPTIONAL else value
             for name, value in self._changes.items()
         }
+        if "reference_genes" in asked:
+            asked["reference_genes"] = count_or_genes(asked["reference_genes"])
         sizing, size = asked.pop("sizing", None), asked.pop("size", None)
         low, high = (asked.pop(name, default) for name, default in _RANGE.items())
         if sizing == "own":
@@ -174,6 +176,9 @@ class Form:
         if name in CHOICES:
             names = {"options": list(self._offered[name]), "format_func": CHOICES[name].get}
             remembered(st.selectbox, label, key, value, help=hint, **names)
+        elif name == "reference_genes":
+            text = ", ".join(value) if isinstance(value, tuple) else str(value)
+            remembered(st.text_input, label, key, text, help=hint)
         elif name in RANGES or name in _RANGE:
             low, high = RANGES["size" if name in _RANGE else name]
             if name in OPTIONAL:
