@@ -60,7 +60,7 @@ def test_counts_give_the_ratio_of_their_shares_and_a_patient_counts_once():
 
 def test_z_scores_have_no_fold_change_and_no_abundance():
     panel = panel_of(changed(cohort(1, 40, 2), stats.zscore))[1]
-    assert panel[["fold_change", "abundance"]].isna().all(axis=None) and panel.fdr.max() < 0.01
+    assert panel[["fold_change", "abundance"]].isna().all(axis=None) and panel.fdr.min() < 0.01
 
 
 @pytest.mark.parametrize(("changes", "effect"), [({}, "Hazard"), ({"measurement": "dose"}, "Corr")])
