@@ -79,7 +79,8 @@ def _on_new_patients(result: Result, scenario: Scenario) -> Iterator[Block]:
         yield Block(
             "Every cohort that it was tested on", table=external.cohorts_table(result.external)
         )
-    yield Block("Before that, in the cohort that it was found in", result.verdict)
+    if result.verdict_level != "signal":  # Whose words would vouch for it, whatever came after.
+        yield Block("Before that, in the cohort that it was found in", result.verdict)
 
 
 def _cohort(result: Result) -> str:

@@ -59,7 +59,7 @@ def build_validation_report(name: str, record: ValidationRecord) -> bytes:
 
 def _report(record: ValidationRecord) -> Summary:
     aim = f" It predicts {record.outcome.title}." if record.outcome.title else ""
-    blocks = [estimates_block(record), *figure_blocks(record), _left_out(record)]
+    blocks = [estimates_block(record), _left_out(record), *figure_blocks(record)]
     for title, lines in (("Warnings", record.warnings), ("Notes", record.notes)):
         blocks += [Block(title, " ".join(lines))] * bool(lines)
     return Summary(
@@ -77,7 +77,7 @@ def scores(record: ValidationRecord) -> tuple[Score, Score]:
     metric, (basis, figures, _) = record.metric, summarise(record.validation, record.outcome)
     external = Score(
         f"{capital(metric.name)} on the new samples",
-        metric.text(fine=True),
+        metric.text(fine=metric.percent),
         f"95% interval {ends(metric, metric.interval)}",
         ". ".join([basis, *figures, f"This very model, on {shortened(record.source, 80)}."]),
     )
@@ -85,7 +85,7 @@ def scores(record: ValidationRecord) -> tuple[Score, Score]:
         return external, Score("Internal estimate", "Unknown", meaning="The model records none.")
     return external, Score(
         "Internal estimate",
-        internal.text(fine=True),
+        internal.text(fine=internal.percent),
         f"95% interval {ends(internal, internal.interval)}",
         sentences(
             f"Held out within {shortened(record.trained_on, 80)}, with the genes chosen anew each "

@@ -15,7 +15,7 @@ from gnr_core.reports import external
 from gnr_core.result import Result
 from gnr_core.storage.workspace import SavedRun
 from gnr_ui.server.session import current_job, current_visitor
-from gnr_ui.views.results import saved_run, show_banner, show_block, show_table
+from gnr_ui.views.results import saved_run, show_banner, show_block
 from gnr_ui.widgets.display import show_problem
 from gnr_ui.widgets.downloads import download_button
 
@@ -55,16 +55,17 @@ def show_validation(model: PanelModel, data: Dataset, prediction: Prediction) ->
 
 
 def show_kept(result: Result) -> None:
-    """Each validation of the run, with its files."""
+    """Each validation of the run, with its files, above the verdict that it outranks."""
     if not (result.external and (run := saved_run())):
         return
     st.subheader("External validations", anchor=False)
     for record in result.external:
         with st.container(border=True):
-            show_table(external.cohorts_table([record]))
+            show_banner(external.STANDINGS[record.standing], f"{record.source}: {record.verdict}")
             with st.container(horizontal=True):
                 _offer_files(record, record.cohort_id)
                 _offer_removal(run, record)
+    st.subheader("In the cohort that it was found in", anchor=False)
 
 
 def _offer_removal(run: SavedRun, record: ValidationRecord) -> None:

@@ -111,7 +111,7 @@ def test_every_kind_of_outcome_has_its_files(kind, picture):
     summary = pdf_text(build_report("summary.pdf", result, external=[record]))
     assert picture in report
     for text in (report, summary):
-        assert record.verdict in text and record.internal.text(fine=True) in text
+        assert record.verdict in text and record.internal.text(fine=kind == "classes") in text
 
 
 def test_another_models_validation_is_refused():

@@ -81,3 +81,10 @@ def test_a_running_comparison_holds_up_setup_until_it_is_stopped(tab):
     finally:
         job.stop()
     assert "stopped before its first method" in tab.run().texts("info")[0]
+
+
+def test_reference_genes_can_be_named_or_counted():
+    tab = Tab().open("data").upload(planted().X.assign(group=planted().y).to_csv()).open("setup")
+    for typed, expected in (("G20, G21", ("G20", "G21")), ("3", 3), ("", 0)):
+        tab.set("text_input", "Reference genes", typed)
+        assert tab.visitor.planned[0].settings.reference_genes == expected
