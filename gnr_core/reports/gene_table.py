@@ -47,9 +47,9 @@ def bench_section(result: Result, annotations: Annotations) -> Section:
             "Direction": effect.direction,
             f"{kind.effect} (95% interval)": effect.estimate if np.isfinite(effect.size) else "",
             "False discovery rate": _rate(row["fdr"]),
-            f"Abundance ({unit})" if unit else "Abundance": ""
-            if np.isnan(row["abundance"])
-            else f"{significant(row['abundance'])}, above {int(row['abundance_percentile'])}%",
+            f"Abundance ({unit})" if unit else "Abundance": _abundance(
+                row["abundance"], row["abundance_percentile"]
+            ),
             "Substitute": f"{row['substitute']} (r = {row['substitute_correlation']:z.2f})"
             if row["substitute"]
             else "None as good" * (gene.gene in sought),
@@ -73,3 +73,7 @@ def bench_section(result: Result, annotations: Annotations) -> Section:
 
 def _rate(fdr: float) -> str:
     return "" if np.isnan(fdr) else "under 0.001" if fdr < 0.001 else significant(fdr)
+
+
+def _abundance(level: float, percentile: float) -> str:
+    return "" if np.isnan(level) else f"{significant(level)}, over {int(percentile)}% of genes"

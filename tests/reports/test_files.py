@@ -58,7 +58,7 @@ class Page(HTMLParser):
 def test_the_report_is_whole_in_itself_and_claims_only_what_is_held_out(kind):
     result, page = result_of(kind), Page(built("report.html", kind))
     assert result.verdict in page.text
-    assert ("95% interval" in page.text) == (result.held_out is not None)
+    assert bool(re.search(r"95% interval \d", page.text)) == (result.held_out is not None)
     assert "src" not in page.attributes
     assert not {"link", "img", "u", "s", "i"} & set(page.tags)
     assert SCRIPT in page.text
