@@ -211,7 +211,9 @@ class ClassReporter(Reporter[ClassPerformance]):
     def tables(self, held_out: ClassPerformance) -> dict[str, pd.DataFrame]:
         names = [each.name for each in held_out.classes]
         return {
-            "held_out": records([held_out], "classes", "confusion", "calibration", "folds"),
+            "held_out": records(
+                [held_out], "classes", "confusion", "calibration", "folds", "by_study"
+            ),
             "classes": records(held_out.classes, "roc"),
             "confusion": cross(
                 "true_class", names, "called_", held_out.call_names, held_out.confusion

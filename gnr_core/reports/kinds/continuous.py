@@ -147,7 +147,7 @@ class ContinuousReporter(Reporter[ContinuousPerformance]):
         )
 
     def tables(self, held_out: ContinuousPerformance) -> dict[str, pd.DataFrame]:
-        return {"held_out": records([held_out], "predicted", "folds")}
+        return {"held_out": records([held_out], "predicted", "folds", "by_study")}
 
     def measures(self, held_out: ContinuousPerformance, cite: Cite) -> str:
         return (

@@ -229,7 +229,9 @@ class SurvivalReporter(Reporter[SurvivalPerformance]):
 
     def tables(self, held_out: SurvivalPerformance) -> dict[str, pd.DataFrame]:
         return {
-            "held_out": records([held_out], "groups", "folds").assign(time_unit=self.outcome.unit),
+            "held_out": records([held_out], "groups", "folds", "by_study").assign(
+                time_unit=self.outcome.unit
+            ),
             "risk_groups": records(held_out.groups, "times", "survival", "at_risk"),
             "kaplan_meier": pd.DataFrame(
                 {"risk_group": each.name, "time": time, "at_risk": at_risk, "event_free": share}
