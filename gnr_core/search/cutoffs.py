@@ -61,11 +61,16 @@ def settle_targets(settings: Settings, data: Dataset, training: Training) -> Set
 
 
 def too_few(settings: Settings, training: Training) -> Iterator[str]:
+    if settings.targets:
+        counts = patients_per_class(training.y, training.patients)
+        yield from unsupported(settings, training.outcome.names, list(map(int, counts)))
+
+
+def unsupported(settings: Settings, names: Sequence[str], counts: Sequence[int]) -> Iterator[str]:
     """A sentence for each target that so few patients could not show to be met."""
-    names = training.outcome.names
     for rate, target in settings.targets.items():
         code = names.index(settings.positive or "") ^ (rate == "specificity")
-        count = patients_per_class(training.y, training.patients)[code]
+        count = counts[code]
         if count < (needed := patients_needed(target)):
             yield (
                 f"The {count} patients of class '{names[code]}' are too few to support a {rate} "

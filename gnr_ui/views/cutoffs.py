@@ -11,7 +11,7 @@ from gnr_core.outcomes.cutoff import aim
 from gnr_core.reports import cutoffs
 from gnr_core.reports.wording import caveat
 from gnr_core.result import Result
-from gnr_core.search.cutoffs import too_few
+from gnr_core.search.cutoffs import unsupported
 from gnr_ui.server.session import current_visitor, remembered, run_in_tab
 from gnr_ui.views.results import show_scores
 from gnr_ui.widgets.controls import words_for
@@ -68,7 +68,9 @@ def _explore(job: Job, result: Result, held_out: ClassPerformance, rates: ClassR
         )
     asked = {each: targets.get(each) for each in TARGETS}
     settings = replace(job.analysis.settings, positive=rates.name, **asked)
-    if few := " ".join(too_few(settings, job.analysis.training)):
+    # A run that was opened from its folder has no study, so its samples stand for its patients.
+    names, counts = zip(*((each.name, each.n_samples) for each in held_out.classes), strict=True)
+    if few := " ".join(unsupported(settings, names, counts)):
         st.warning(plain(few), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         done = targets == own
