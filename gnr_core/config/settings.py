@@ -131,7 +131,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     reference_genes: int | tuple[str, ...] = 0
     standardise: bool = True
     skip_controls: bool = True
-    skip_faint: bool = True
+    skip_faint: bool = False
     filter: str = "anova"
     n_filtered: int = 500
     algorithm: str = "gnr"

@@ -109,7 +109,8 @@ def test_faint_genes_are_left_out_of_a_transcriptome_only():
     data = replace(planted(20, 6000), values=counts, assay="counts")
 
     def aside(data, **changes):
-        return np.flatnonzero(~check_study(data, Settings(**changes)).training.is_gene).tolist()
+        settings = Settings(**{"skip_faint": True} | changes)
+        return np.flatnonzero(~check_study(data, settings).training.is_gene).tolist()
 
     assert aside(data) == list(range(1, 50))
     assert not aside(data, skip_faint=False) and not aside(data, restrict=data.genes[:99])
