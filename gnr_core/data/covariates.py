@@ -1,5 +1,6 @@
 """What the clinic already knows of a patient, such as the stage, as terms of a regression."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -7,14 +8,14 @@ import numpy as np
 
 from gnr_core.arrays import Floats
 from gnr_core.data.class_names import class_key
+from gnr_core.data.sheet_numbers import measured
+
+_QUALIFIED = re.compile(r"^[<>=≤≥~ ]*(\d[\d.,]*)\D*$")
 
 
-def as_number(cell: str) -> float:
-    try:
-        number = float(cell.replace(",", "."))
-    except ValueError:
-        return np.nan
-    return number if np.isfinite(number) else np.nan
+def covariate_numbers(cells: Sequence[str]) -> Floats:
+    """A bound or a subdivision, such as >100, 3+ or 4S, counts as its number."""
+    return measured([_QUALIFIED.sub(r"\1", cell.strip()) for cell in cells])
 
 
 class Covariate(msgspec.Struct, frozen=True, kw_only=True):
@@ -39,6 +40,6 @@ class Covariate(msgspec.Struct, frozen=True, kw_only=True):
         levels = keys[:, None] == np.array([class_key(level) for level in self.levels], str)
         if not self.numeric:
             return np.where(levels.any(axis=1, keepdims=True), levels, np.nan)
-        numbers = np.array([as_number(cell) for cell in cells])[:, None]
+        numbers = covariate_numbers(cells)[:, None]
         numbers = np.arcsinh(numbers / self.unit) if self.unit else numbers
         return np.hstack([numbers, np.where(np.isnan(numbers), np.nan, levels)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats
 from gnr_core.data.class_names import class_among
-from gnr_core.data.covariates import Covariate, as_number
+from gnr_core.data.covariates import Covariate, covariate_numbers
 from gnr_core.data.dataset import Dataset
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
@@ -66,7 +66,7 @@ def expected_cells(covariate: Covariate, limits: tuple[float, float]) -> str:
 def _is_familiar(covariate: Covariate, limits: tuple[float, float], cells: Sequence[str]) -> Bools:
     if covariate.levels:
         return np.array([class_among(cell, covariate.levels) is not None for cell in cells])
-    numbers = np.array([*limits, *map(as_number, cells)])
+    numbers = np.array([*limits, *covariate_numbers(cells)])
     low, high, *_ = numbers = np.arcsinh(numbers / covariate.unit) if covariate.unit else numbers
     margin = _BEYOND * (high - low)
     least = max(low - margin, low / _SMALLER if low > 0 and not covariate.unit else -np.inf)

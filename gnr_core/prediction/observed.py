@@ -19,6 +19,7 @@ from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.columns import column_among
 from gnr_core.reading.endpoint_headings import KINDS
 from gnr_core.reading.endpoints import FollowUp, find_endpoints, read_endpoint
+from gnr_core.reading.events import values_like
 from gnr_core.study.outcome import measurements, with_class_column
 from gnr_core.study.sheet import find_column
 
@@ -156,6 +157,7 @@ def _read_endpoint(record: OutcomeRecord, data: Dataset, named: Named) -> Follow
     own = event and column_among(record.event, [event]) and not named.event_value
     # 1 is the event beside 0, and mostly its absence beside 2, so there the model's is no guide.
     if own and not (record.event_value == "1" and "2" in data.sheet.get(event or "", ())):
+        value = values_like(record.event_value, event or "", data.sheet.get(event or "", ()))
         with suppress(AmbiguityError):
-            return read(time=time, event=event, event_value=record.event_value or None)
+            return read(time=time, event=event, event_value=value or None)
     return read(time=time, event=event, event_value=named.event_value)

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints, Matrix
-from gnr_core.data.covariates import as_number
+from gnr_core.data.covariates import covariate_numbers
 from gnr_core.models.model import PanelModel
 from gnr_core.models.profile import Landmarks, Profile, Sketches
 from gnr_core.outcomes import Continuous
@@ -74,7 +74,8 @@ def _strata(model: PanelModel, training: Training, panel: Floats) -> Ints:
 
 def _range(study: Study, column: str) -> tuple[float, float]:
     cells = with_class_column(study.data).sheet[column]
-    numbers = [x for row in study.training.rows if np.isfinite(x := as_number(cells[row]))]
+    own = covariate_numbers([cells[row] for row in study.training.rows])
+    numbers = own[~np.isnan(own)].tolist()
     return min(numbers, default=0.0), max(numbers, default=0.0)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gnr_core.arrays import Floats
+from gnr_core.data.sheet_numbers import as_numbers, missing_codes
 from gnr_core.errors import InputError
 from gnr_core.phrases import quoted
 from gnr_core.reading.endpoint_headings import UNITS
@@ -18,7 +19,11 @@ _DURATION = re.compile(
     rf"(?:(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in UNITS.items())})\.?)?",
     re.IGNORECASE | re.ASCII,
 )
-_GROUPED = re.compile(r"[1-9]\d?[.,]\d{3}")
+_FIRST_YEAR, _ENOUGH = 1900, 10
+_NO_DATES = (
+    "a date in place of a duration",
+    "Give the time from the start of follow-up, in days, months or years.",
+)
 
 
 def is_blank(cell: str) -> bool:
@@ -47,25 +52,17 @@ def read_durations(
         if parts := parse(cell):
             numbers[row], found[row] = parts[0], parts[1] or units[row]
         elif DATE.match(cell.strip()) or re.match(r"\s*\d{4}[-/.]\d\d?[-/.]\d", cell):
-            raise refuse(
-                row,
-                "a date in place of a duration",
-                "Give the time from the start of follow-up, in days, months or years.",
-            )
+            raise refuse(row, *_NO_DATES)
         else:
             raise refuse(row, "text among the times", "Write a number, or leave the cell empty.")
-    # 1,204 and 1.204 are thousands beside 385, unless another number shows the mark to be decimal.
-    marked = [text for text in numbers.values() if re.search("[.,]", text)]
-    thousands = all(map(_GROUPED.fullmatch, marked)) and any(
-        re.fullmatch(r"\d{3}", text) or ("," in text and found[row] == "days")
-        for row, text in numbers.items()
-    )
-    times = np.full(len(cells), np.nan)
-    for row, text in numbers.items():
-        plain = re.sub("[.,]" if thousands else "[.,](?=.*[.,])", "", text)
-        times[row] = float(plain.replace(",", "."))
-        if times[row] < 0:
-            raise refuse(row, "a negative time", "Correct it, or leave the cell empty.")
+    times = as_numbers([numbers.get(row, "") for row in range(len(cells))], whole="days" in found)
+    if (odd := (times < 0) | missing_codes(times)).any():
+        row = int(odd.argmax())
+        what = "a negative time" if times[row] < 0 else "a code for an unknown time"
+        raise refuse(row, what, "Correct it, or leave the cell empty.")
+    # Years, Excel's days and 20170304 all lie far from 0, where some follow-up always ends.
+    if len(numbers) >= _ENOUGH and np.nanmin(times) > max(_FIRST_YEAR, 0.7 * np.nanmax(times)):
+        raise refuse(min(numbers), *_NO_DATES)
     return times, found
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats
+from gnr_core.data.sheet_numbers import as_numbers
 from gnr_core.errors import AmbiguityError, InputError
 from gnr_core.phrases import listed, quoted
 from gnr_core.reading import events
@@ -112,7 +113,8 @@ def read_endpoint(
     ]
     (times, units), (last_seen, last_units) = read[0], read[-1]
     if len(timed) == 2 and event == timed[0]:
-        happened, value, known = ~np.isnan(times), "", np.ones(len(times), dtype=bool)
+        happened = (times > 0) | ((times == 0) & ~(last_seen > 0))
+        value, known = "", np.ones(len(times), dtype=bool)
     else:
         _check_events(columns, time, event, samples, source)
         happened, value = events.read_events(
@@ -126,7 +128,7 @@ def read_endpoint(
         known = _filled(columns[event])
     times = np.where(known, np.where(happened, times, last_seen), np.nan)
     censored = known & ~happened
-    if censored.sum() > 1 and np.isnan(times[censored]).all() and not np.isnan(times).all():
+    if censored.sum() > 1 and not (times[censored] > 0).any() and (times > 0).any():
         raise InputError(
             f"{source}, column {quoted(time)} has no time for any sample without the event, such "
             f"as {quoted(samples[int(censored.argmax())])}. Give them their time of last "
@@ -237,18 +239,18 @@ def _split_times(columns: Sheet, time: str, event: str) -> tuple[str, ...]:
             first == event and heading(first).kind != OVERALL
         ):
             continue
-        filled = _filled(columns[first])
+        filled = _timed(columns[first])
         if first != event and not _misses_a_value(columns, first, event):
             continue
         for last in seen:
-            if (_filled(columns[last]) & ~filled).any():
+            if (_timed(columns[last]) & ~filled).any():
                 return first, last
     return ()
 
 
 def _misses_a_value(columns: Sheet, time: str, event: str) -> bool:
     """Whether one value of the event goes mostly without a time, and another mostly with one."""
-    sense_of, filled = events.senses(event, columns[event]), _filled(columns[time])
+    sense_of, filled = events.senses(event, columns[event]), _timed(columns[time])
     meanings = np.array([sense_of.get(cell, "") for cell in columns[event]])
     shares = [filled[meanings == meaning].mean() for meaning in set(sense_of.values())]
     return bool(shares and min(shares) < 0.25 and max(shares) > 0.5)
@@ -256,6 +258,11 @@ def _misses_a_value(columns: Sheet, time: str, event: str) -> bool:
 
 def _filled(cells: Sequence[str]) -> Bools:
     return np.array([not is_blank(cell) for cell in cells], dtype=bool)
+
+
+def _timed(cells: Sequence[str]) -> Bools:
+    """Some sheets give 0 as the time of an event that did not happen."""
+    return _filled(cells) & (as_numbers(cells) != 0)
 
 
 def _kind(time: str, event: str) -> str:

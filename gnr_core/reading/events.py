@@ -48,7 +48,18 @@ def senses(name: str, cells: Sequence[str]) -> dict[str, str]:
     if len(set(map(class_key, spellings))) > 3 * _MOST_VALUES:
         return {}
     legend = {code: f"{code}:{text}" for code, text in heading(name).legend}
-    return {cell: sense(legend.get(class_key(cell), cell)) for cell in spellings}
+    found = {cell: sense(legend.get(class_key(cell), cell)) for cell in spellings}
+    # A legend that explains one of two codes implies the other.
+    meanings = set(found.values())
+    if len(legend) == 1 and len(meanings) == 2 and "censored" in meanings:
+        return {cell: each if each == "censored" else "event" for cell, each in found.items()}
+    return found
+
+
+def values_like(value: str, name: str, cells: Sequence[str]) -> str:
+    """Another sheet's event value for this column: a plain "Dead" takes in every cause."""
+    deaths = [cell for cell, meaning in senses(name, cells).items() if _is_death(meaning)]
+    return ",".join(deaths) if deaths and sense(value) == "death" else value
 
 
 def may_be_events(found: set[str]) -> bool:
@@ -131,8 +142,8 @@ def _polarity(title: Heading, *, worded: bool) -> str | None:
     if title.has(r"cens\w*"):
         # As a code, 1 is an event in some well-known tables and censoring in others.
         return "no" if worded else None
-    if title.has("alive|living|survived"):
-        return None if title.has(_DEATH) else "no"
+    if title.has(r"\d?(?:alive|living|survived|survivors?|remission)\d?"):
+        return None if title.has(rf"\d?(?:{_DEATH})\d?") else "no"
     if title.has("free|survival") and not title.has("events?(?! free)"):
         return "yes" if title.says_status and not worded else None
     return "yes"

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.config.settings import Settings
-from gnr_core.data.covariates import Covariate, as_number
+from gnr_core.data.covariates import Covariate, covariate_numbers
 from gnr_core.data.dataset import Dataset
+from gnr_core.data.sheet_numbers import as_number, measured
 from gnr_core.errors import InputError
 from gnr_core.outcomes import AnyOutcome, Continuous, Survival
 from gnr_core.outcomes.record import CLASSES, OutcomeRecord
@@ -89,16 +91,15 @@ def _survival(data: Dataset, settings: Settings, event: str | None) -> Question:
 
 
 def measurements(data: Dataset, column: str) -> Floats:
-    """NaN for an empty cell. Raises `InputError` for text."""
-    numbers = np.array([as_number(cell) for cell in data.sheet[column]])
-    for sample, cell, number in zip(data.samples, data.sheet[column], numbers, strict=True):
-        if cell and np.isnan(number):
+    """NaN for an empty cell or a code such as -999. Raises `InputError` for text."""
+    for sample, cell in zip(data.samples, data.sheet[column], strict=True):
+        if cell and np.isnan(as_number(cell)):
             raise InputError(
                 f"In {data.source}, {quoted(column)} of {quoted(sample)} is {quoted(cell)}, which "
                 "is no number. Replace it with a number, or empty it.",
                 "measurement",
             )
-    return numbers
+    return measured(data.sheet[column])
 
 
 def _measurement(data: Dataset, column: str) -> Question:
@@ -171,7 +172,8 @@ def with_covariates(
             f"{len(training)} samples. Choose fewer, or merge rare levels.",
             "covariates",
         )
-    gaps = [f"{quoted(name)} in {each.count('')}" for name, each in cells.items() if "" in each]
+    missing = {c.name: np.isnan(c.terms(cells[c.name])[:, 0]).sum() for c in covariates}
+    gaps = [f"{quoted(name)} in {count}" for name, count in missing.items() if count]
     finding = Finding(
         topic="covariates",
         text=f"Known already: {in_words(list(map(quoted, cells)))}."
@@ -204,9 +206,9 @@ def _covariate(name: str, cells: Sequence[str], source: str) -> Covariate:
         )
     if not numeric:
         return Covariate(name=name, numeric=False, levels=column.levels)
-    values = np.array([as_number(cell) for cell in cells])
-    if 2 < len(numbers) - len(texts) <= _FEW_NUMBERS:
-        levels = tuple(level for level in column.levels if level not in texts)
+    values = covariate_numbers(cells)
+    levels = tuple(compress(column.levels, ~np.isnan(covariate_numbers(column.levels))))
+    if 2 < len(levels) <= _FEW_NUMBERS:
         return Covariate(name=name, numeric=True, levels=levels)
     middle = float(np.nanmedian(values))
     skewed = np.nanmin(values) >= 0 and np.nanmax(values) > 8 * middle > 0

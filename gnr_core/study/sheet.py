@@ -9,8 +9,8 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.class_names import class_key
-from gnr_core.data.covariates import as_number
 from gnr_core.data.dataset import Dataset
+from gnr_core.data.sheet_numbers import as_numbers
 from gnr_core.errors import InputError
 from gnr_core.phrases import listed
 from gnr_core.study.summaries import indicators, ranks
@@ -63,7 +63,7 @@ class SheetColumn:
         levels = sorted(set(same.values()) - {""})
         places = {level: place for place, level in enumerate(levels)}
         codes = np.array([places.get(same[cell], -1) for cell in cells], np.int64)
-        days, numbers = _days(levels), np.array([as_number(level) for level in levels])
+        days, numbers = _days(levels), as_numbers(levels)
         if days is not None:
             many = len(levels) > len(cells) / 3
             return cls(name, "dates", tuple(levels), codes, days[codes] if many else None)
