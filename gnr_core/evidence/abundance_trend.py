@@ -36,20 +36,25 @@ def check_abundance_trend(data: Preprocessed, folds: Sequence[Fold]) -> Confound
     slopes = np.linalg.lstsq(targets, values, rcond=1e-9)[0]
     means, n_own = np.array(scaling.means), len(places)
     own = values[:, :n_own]
-    shared = targets @ _trend_at(means[:n_own], means[n_own:], slopes[:, n_own:])
 
-    # Each fold's genes are summed, by their correlations among the samples that chose them.
-    whole, trend = np.zeros((2, *targets.shape))
-    for fold in folds:
-        test, genes = list(fold.samples), [places[gene] for gene in fold.panel]
-        learnt = np.delete(own[:, genes], test, axis=0)
-        weights = (
-            learnt.T @ np.delete(targets, test, axis=0) / learnt.var(axis=0).clip(1e-12)[:, None]
-        )
-        whole[test] += own[np.ix_(test, genes)] @ weights
-        trend[test] += shared[np.ix_(test, genes)] @ weights
-    if not np.sum(trend * targets) > _MOST_SHARED * np.sum(whole * targets) > 0:
-        return None
+    def summed(genes_values: Floats) -> Floats:
+        """Each fold's genes, weighted by their correlations among the samples that chose them."""
+        total = np.zeros(targets.shape)
+        for fold in folds:
+            test, genes = list(fold.samples), [places[gene] for gene in fold.panel]
+            learnt = np.delete(own[:, genes], test, axis=0)
+            weights = learnt.T @ np.delete(targets, test, axis=0)
+            weights /= learnt.var(axis=0).clip(1e-12)[:, None]
+            total[test] += genes_values[np.ix_(test, genes)] @ weights
+        return total
+
+    # A real change moves a gene's mean too, so the trend must show at each end of the outcome.
+    whole = summed(own)
+    for end in (targets[side].mean(axis=0) for t in targets.T for side in (t > 0, t <= 0)):
+        abundance = means + end @ slopes
+        trend = summed(targets @ _trend_at(abundance[:n_own], abundance[n_own:], slopes[:, n_own:]))
+        if not np.sum(trend * targets) > _MOST_SHARED * np.sum(whole * targets) > 0:
+            return None
     two_sided = len(training.outcome.names) == 2 and training.outcome.kind == "classes"
     overall, within = (
         concordance(training.outcome, np.hstack([-each, each]) if two_sided else each)
