@@ -24,7 +24,7 @@ def test_a_saved_panel_calls_new_samples_across_a_refresh(visit, tmp_path):
         tab.upload("Expression matrix", write_csv(new, tmp_path / "new.csv"))
         tab.sees("External validation")
         tab.page.reload()
-        tab.sees("40 of 40 samples")
+        tab.sees("40 of 40 correct")
         tab.sees(f"Called {NAMES['B']}")
         tab.choose("I know how common the classes are")
         tab.main.get_by_role("spinbutton").fill("2")  # And no Enter.

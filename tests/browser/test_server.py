@@ -26,7 +26,10 @@ def test_after_kill_9_the_owner_resumes_to_the_unbroken_result(visit, tmp_path):
     with serving(APP, tmp_path) as server:
         tab = visit(owners_address(server))
         tab.upload("Expression matrix", path)
-        tab.click("Find a panel with the defaults")
+        tab.click("Continue to Setup")
+        tab.choose("Advanced")
+        tab.fill("Runs", 60)  # The defaults could end before the server does.
+        tab.click("Find a panel")
         until(lambda: list(tmp_path.glob("kept/visitors/*/runs/*/tasks.jsonl")))
     (run,) = Workspace(next(tmp_path.glob("kept/visitors/*"))).runs()
     assert run.card().state == "unfinished"
@@ -37,7 +40,8 @@ def test_after_kill_9_the_owner_resumes_to_the_unbroken_result(visit, tmp_path):
         tab.open("History")
         tab.click("Resume")
         tab.sees("Finished after")
-    resumed, unbroken = run.result(), analyse(read_dataset(path))
+    resumed = run.result()
+    unbroken = analyse(read_dataset(path), resumed.settings)
     for name in ("runs", "held_out", "permutations", "baselines", "model", "verdict"):
         assert getattr(resumed, name) == getattr(unbroken, name)
 
