@@ -62,6 +62,7 @@ def discover(
     check_discovery(training, settings)
     data = preprocess(training, settings, runner.watcher.check)
     candidates = filter_candidates(data, settings, fill=scope != FINAL)
+    fit = Fitter(data, settings)  # Now, since a stop would break off its preparation.
     if settings.validates_size:
         fitting = tuple(size for size in settings.sizes if size <= len(candidates.genes))
         settings = msgspec.structs.replace(settings, sizes=fitting)
@@ -80,7 +81,6 @@ def discover(
     best = ranked[0]
     if settings.validates_size:
         best = leaders.get(_choose_size(training, settings, seed, runner, scope), best)
-    fit = Fitter(data, settings)
     models = {size: fit(candidates.columns_of(leaders[size].panel)) for size in sorted(leaders)}
     return Discovery(
         model=models[best.size],
