@@ -155,9 +155,10 @@ def _read_endpoint(record: OutcomeRecord, data: Dataset, named: Named) -> Follow
             )
         time, event = fitting[0].time, fitting[0].event
     own = event and column_among(record.event, [event]) and not named.event_value
+    cells = data.sheet.get(event or "", ())
     # 1 is the event beside 0, and mostly its absence beside 2, so there the model's is no guide.
-    if own and not (record.event_value == "1" and "2" in data.sheet.get(event or "", ())):
-        value = values_like(record.event_value, event or "", data.sheet.get(event or "", ()))
+    if own and not (record.event_value == "1" and "2" in cells):
+        value = values_like(record.event_value or "", event or "", cells)
         with suppress(AmbiguityError):
             return read(time=time, event=event, event_value=value or None)
     return read(time=time, event=event, event_value=named.event_value)

@@ -262,7 +262,7 @@ def _filled(cells: Sequence[str]) -> Bools:
 
 def _timed(cells: Sequence[str]) -> Bools:
     """Some sheets give 0 as the time of an event that did not happen."""
-    return _filled(cells) & (as_numbers(cells) != 0)
+    return np.asarray(_filled(cells) & (as_numbers(cells) != 0))
 
 
 def _kind(time: str, event: str) -> str:

@@ -69,7 +69,7 @@ class SheetColumn:
             return cls(name, "dates", tuple(levels), codes, days[codes] if many else None)
         if not len(levels) or np.isnan(numbers).any():
             return cls(name, "text", tuple(levels), codes, None)
-        many = len(levels) > min(_MOST_NUMBERED_LEVELS, len(cells) / 3) or (numbers % 1).any()
+        many = len(levels) > min(_MOST_NUMBERED_LEVELS, len(cells) / 3) or any(numbers % 1)
         order = numbers[codes] if many and len(levels) > 2 else None
         return cls(name, "numbers", tuple(levels), codes, order)
 

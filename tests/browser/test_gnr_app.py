@@ -41,9 +41,9 @@ def test_from_an_upload_through_a_refresh_and_stop_to_a_download(server, visit, 
     tab.click("Continue to Setup")
     tab.fill("Genes in the panel", 4)
     tab.choose("Advanced")
-    # Ten thousand million candidates: no machine ends this before it is stopped.
-    for label in ("Runs", "Generations", "Patience"):
-        tab.fill(label, 1000)
+    # Too many searches to end before the stop, each short enough to add a line soon.
+    for label, count in (("Runs", 1000), ("Generations", 50), ("Patience", 50)):
+        tab.fill(label, count)
     tab.fill("Population", 10_000)
     tab.click("Find a panel")
 
