@@ -119,7 +119,10 @@ def _unlike_genes(values: Floats, unofficial: Bools, logged: bool) -> Bools:
     places = np.searchsorted(levels[order], np.abs(quantile(own, 0.5)))
     alike = order[np.clip(places[:, None] + np.arange(-5, 5), 0, len(order) - 1)]
     varied = np.sum(np.diff(np.sort(own, axis=0), axis=0) > 0, axis=0) >= 8
-    odd[unofficial] |= varied & (_decimals(own) < _decimals(genes)[alike].min(axis=1))
+    needs = _decimals(genes)
+    # Estimated counts are whole for any gene that shares no reads with another.
+    usual = np.minimum(needs[alike].min(axis=1), np.quantile(needs, 0.05))
+    odd[unofficial] |= varied & (_decimals(own) < usual)
     return odd
 
 

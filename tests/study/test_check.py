@@ -329,3 +329,12 @@ def test_subtypes_are_not_patients_when_everyone_had_the_event():
     sheet = {"months": rng.exponential(20, 60) + 1, "dead": [1] * 60, "region": kinds + 2}
     checked = check_study(study(values, **sheet), Settings(time="months", event="dead"))
     assert len(set(checked.training.patients)) == 60
+
+
+def test_whole_numbers_among_estimated_counts_are_genes():
+    rng = np.random.default_rng(0)
+    values = (2 ** logs(rng)).round(2)
+    faint = np.argsort(values.mean(axis=0))[:30]
+    values[:, faint] = values[:, faint].round()
+    data = with_column(study(values, assay="counts"), "MT-CO1", rng.poisson(90_000, 40), 50)
+    assert check_study(data).training.is_gene.all()
