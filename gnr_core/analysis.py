@@ -217,7 +217,7 @@ class Analysis:
                 preprocess(self.training, self.settings), np.array(found.model.columns)
             ),
             runs=found.runs,
-            model=with_profile(found.model, self.study, self.settings.origin),
+            model=with_profile(found.model, self.study, self.settings.origin, self.design.positive),
             cohort=self._cohort(found.model),
         )
 

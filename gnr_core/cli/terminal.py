@@ -23,9 +23,10 @@ def with_flags(text: str, options: Sequence[str]) -> str:
 def show(lines: Iterable[str], *, error: bool = False) -> None:
     """Print lines that hold users' names, which must not steer the terminal or fail to encode."""
     stream = sys.stderr if error else sys.stdout
+    encoding = stream.encoding or "utf-8"
     for line in lines:
         text = "".join(char if char.isprintable() else " " for char in line)
-        print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def show_json(value: object) -> None:

@@ -110,3 +110,4 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     ranges: tuple[tuple[float, float], ...] = ()
     longest: float = 0.0
     homonyms: tuple[str, ...] = ()
+    positive: str | None = None  # Of two classes, the one that a positive test means.

@@ -62,8 +62,8 @@ class ClassPerformance(Performance, frozen=True, kw_only=True, tag="classes"):
     Attributes
     ----------
     metric
-        In a cross-validation, always of calling the likeliest class: it judges the panel, whatever
-        cut-off was asked for. All other figures are of the calls that are made.
+        Always of calling the likeliest class: it judges the panel, whatever cut-off was asked for.
+        All other figures are of the calls that are made.
     balanced_accuracy
         An indeterminate call counts as a guess.
     interval

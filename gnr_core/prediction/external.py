@@ -8,10 +8,16 @@ import numpy as np
 
 from gnr_core.arrays import Bools, Floats, Ints
 from gnr_core.data.dataset import Dataset
-from gnr_core.models.model import PanelModel
+from gnr_core.models.model import PanelModel, decide
 from gnr_core.outcomes import Classes
 from gnr_core.outcomes.classes import ClassPerformance, accuracy_metric
-from gnr_core.outcomes.intervals import Interval, balanced_cases, independent_cases, wilson
+from gnr_core.outcomes.intervals import (
+    INDEPENDENT,
+    Interval,
+    balanced_cases,
+    independent_cases,
+    wilson,
+)
 from gnr_core.outcomes.metric import Metric
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.prevalence import known_classes
@@ -102,15 +108,19 @@ def _tally(model: PanelModel, probabilities: Floats, y: Ints, patients: Ints) ->
         if (own := y == code).any()
     )
     accuracy = outcome.score(calls)[0]
-    complete = len(classes) == len(model.classes)
+    performance = None
+    if len(classes) == len(model.classes):
+        likeliest = decide("classes", probabilities).astype(float)
+        performance = msgspec.structs.replace(
+            outcome.performance(probabilities[None], calls[None], patients),
+            metric=outcome.metric(likeliest[None], patients, INDEPENDENT),
+        )
     return ExternalValidation(
         balanced_accuracy=accuracy,
         interval=wilson(accuracy, balanced_cases(y, patients)),
         n_patients=len(np.unique(patients)),
         classes=classes,
-        performance=outcome.performance(probabilities[None], calls[None], patients)
-        if complete
-        else None,
+        performance=performance,
     )
 
 

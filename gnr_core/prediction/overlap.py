@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from gnr_core.arrays import Bools, Floats
+from gnr_core.data.dataset import Dataset
 from gnr_core.models.model import PanelModel, profile_of
 from gnr_core.models.profile import Sketches
 from gnr_core.prediction.assays import values_of
@@ -38,9 +39,15 @@ def training_keys(study: Study) -> list[list[bytes]]:
     personal = {key for key, each in owners.items() if len(set(each)) == 1}
     tying = {key for key in personal if len(owners[key]) > 1}
     return [
-        list(map(name_hash, {study.data.samples[row]} | sure & personal | possible & tying))
+        list(map(name_hash, _names(study.data, row) | sure & personal | possible & tying))
         for row, (sure, possible) in zip(rows, keys, strict=True)
     ]
+
+
+def _names(data: Dataset, row: int) -> set[str]:
+    """Joined studies that share sample names put their own before them."""
+    prefix = f"{data.sheet[data.study_column][row]}:" if data.study_column else ""
+    return {data.samples[row], data.samples[row].removeprefix(prefix)}
 
 
 def find_training_samples(

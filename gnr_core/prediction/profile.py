@@ -23,7 +23,9 @@ _SKETCHED = 256
 _LOOKED_AT = 2000
 
 
-def with_profile(model: PanelModel, study: Study, origin: Origin | None = None) -> PanelModel:
+def with_profile(
+    model: PanelModel, study: Study, origin: Origin | None = None, positive: str | None = None
+) -> PanelModel:
     """The model that was found in this study, or refitted to it, ready to be saved."""
     training, model = study.training, replace(model, outcome=study.outcome)
     factors = training.per_sample(model.transform.sample_factors)
@@ -61,6 +63,7 @@ def with_profile(model: PanelModel, study: Study, origin: Origin | None = None) 
         patient_column=study.patients.column,
         ranges=tuple(_range(study, each.name) for each in model.covariates),
         longest=float(training.outcome.numbers.max()) if model.outcome.time else 0.0,
+        positive=positive,
         homonyms=tuple(name for name in named_columns(model) if name.casefold() in genes),
     )
     return replace(model, cleaning=study.cleaning, profile=profile)

@@ -85,13 +85,20 @@ def record_validation(model: PanelModel, data: Dataset, prediction: Prediction) 
     if not (validation := prediction.validation):
         raise InputError(
             f"There is no validation to report: {data.source} has too few new samples whose "
-            "outcome is known. Give the outcomes in the file or in a sample sheet.",
+            "outcome is known. Give patients who were not in training, with their outcomes in the "
+            "file or in a sample sheet.",
             "labels",
         )
     used = prediction.validated
     measured = prediction.observed.get("measured")
+    # As in the analysis, the genes are judged by the likelier class, and a cut-off by its targets.
+    at_cutoff = (
+        validation.performance
+        if isinstance(validation, ExternalValidation) and model.cutoff
+        else None
+    )
     record = ValidationRecord(
-        metric=validation.metric,
+        metric=(at_cutoff or validation).metric,
         source=data.source,
         trained_on=profile_of(model).source,
         genes=model.genes,
@@ -173,13 +180,27 @@ def _judged(record: ValidationRecord, model: PanelModel) -> ValidationRecord:
         words.append(f"It is clearly worse than the internal estimate of {internal.text()}.")
     elif internal:
         words.append(f"The internal estimate was {internal.text()}.")
-    if record.targets:
-        words.append(f"These are figures of the calls at a cut-off for {aim(record.targets)}.")
+    words += _at_cutoff(record)
     if record.covariates:
         words.append(f"These are figures of the genes together with {in_words(record.covariates)}.")
     if record.standardised:
         words.append("The cohort was standardised, so this does not test calls made one at a time.")
     return replace(record, standing=standing, verdict=" ".join([reached, *words]))
+
+
+def _at_cutoff(record: ValidationRecord) -> Iterator[str]:
+    validation = record.validation
+    if not record.targets or not isinstance(validation, ExternalValidation):
+        return
+    yield f"The calls are made at a cut-off for {aim(record.targets)}."
+    for rates in validation.performance.classes if validation.performance else ():
+        if rates.name == record.positive:
+            yield (
+                f"There the sensitivity was {rates.sensitivity:.0%}, and the specificity "
+                f"{rates.specificity:.0%}."
+            )
+    if grey := sum(each.n_indeterminate for each in validation.classes):
+        yield f"{grey} of {validation.n_samples} calls were indeterminate."
 
 
 def _absent(validation: Validation, model: PanelModel) -> list[str]:

@@ -12,7 +12,6 @@ from gnr_core.data.dataset import Dataset
 from gnr_core.data.gene_names import locate_genes
 from gnr_core.errors import InputError
 from gnr_core.models.model import PanelModel, profile_of
-from gnr_core.outcomes.cutoff import Cutoff
 from gnr_core.phrases import counted, listed, quoted
 from gnr_core.prediction.columns import column_among
 from gnr_core.prediction.measurements import Measurements
@@ -90,9 +89,18 @@ def _question(model: PanelModel, data: Dataset, asked: Settings) -> dict[str, An
     }
     if record.kind == "classes" and data.classes:
         known = tuple(name for name in data.classes if class_code(name, model) is not None)
-        if model.cutoff:
-            question |= _purpose(model, model.cutoff, known, asked)
-        return question | {"classes": asked.classes or (known if len(known) > 1 else ())}
+        if asked.classes:
+            return question | _purpose(model, asked.classes, asked) | {"classes": asked.classes}
+        codes = {class_code(name, model) for name in known}
+        if absent := [name for code, name in enumerate(model.classes) if code not in codes]:
+            raise InputError(
+                f"{data.source} has no sample of {listed(absent)}, which the new model could then "
+                f"never call. Its classes are {listed(list(data.classes))}. Add such samples, "
+                "rename the classes, or name those to tell apart.",
+                "rename_classes",
+                "classes",
+            )
+        return question | _purpose(model, known, asked) | {"classes": known}
     if column := column_among(asked.measurement or record.measurement, data.sheet):
         return question | {"measurement": column}
     named = Named(asked.time, asked.event, asked.event_value)
@@ -113,13 +121,12 @@ def _question(model: PanelModel, data: Dataset, asked: Settings) -> dict[str, An
     )
 
 
-def _purpose(
-    model: PanelModel, cutoff: Cutoff, classes: tuple[str, ...], asked: Settings
-) -> dict[str, Any]:
-    """The new cut-off is learnt for the old one's targets, unless others are asked for."""
-    same = (name for name in classes if class_code(name, model) == cutoff.positive)
-    positive = asked.positive or next(same, model.classes[cutoff.positive])
-    return {"positive": positive, **(asked.targets or cutoff.targets)}
+def _purpose(model: PanelModel, classes: tuple[str, ...], asked: Settings) -> dict[str, Any]:
+    """The positive class and any cut-off's targets stay, unless others are asked for."""
+    old = class_code(profile_of(model).positive or "", model)
+    same = (name for name in classes if old is not None and class_code(name, model) == old)
+    targets = asked.targets or (model.cutoff.targets if model.cutoff else {})
+    return {"positive": asked.positive or next(same, None), **targets}
 
 
 def _without_training_patients(

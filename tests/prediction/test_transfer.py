@@ -11,6 +11,7 @@ from gnr_core import InputError, analyse, build_report, load_model, load_result,
 from gnr_core import transfer as whole_transfer
 from gnr_core.annotation import annotate
 from gnr_core.cli import main
+from gnr_core.prediction.record import record_validation
 from gnr_core.prediction.transfer import plan_transfer
 from gnr_core.reports.repeat import repeat_command
 from tests.prediction.cohorts import changed, cohort, fit, only, prognostic
@@ -130,3 +131,24 @@ def test_the_command_writes_a_run_that_can_be_repeated(panel, plate, tmp_path, m
     again = shlex.split(repeat_command(result, annotate(result.panel, offline=True)))
     assert main([*again[1:], "--jobs=1"]) == 0
     assert load_model("repeated/model.json") == result.model
+
+
+def test_the_positive_class_carries_over_without_a_cut_off():
+    for positive in ("low", "high"):
+        model = fit(with_classes(TRAINING), positive=positive)
+        assert plan_transfer(model, with_classes(NEW))[1].positive == positive
+
+
+def test_a_plate_that_lacks_a_class_is_refused(panel, plate):
+    labels = tuple("middle" if label == "low" else label for label in plate.labels)
+    with pytest.raises(InputError, match="no sample of 'low'"):
+        plan_transfer(panel, replace(plate, labels=labels))
+
+
+def test_a_wide_grey_zone_does_not_fail_a_panel_that_works():
+    model = fit(with_classes(TRAINING), sensitivity=0.999, specificity=0.999)
+    new = with_classes(NEW)
+    called = predict(model, new)
+    record = record_validation(model, new, called)
+    assert called.validation.balanced_accuracy < 0.7 < record.metric.value
+    assert record.standing == "qualified" and "calls were indeterminate" in record.verdict

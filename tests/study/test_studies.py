@@ -121,3 +121,10 @@ def test_the_page_takes_one_study_after_another(tmp_path):
     study = tab.upload(second.read_bytes(), second.name).visitor.study
     assert study.checked.study.batches.names == ("lab0", "lab1")
     assert tab.click("Remove the last study").visitor.study.data.source == "lab0.csv"
+
+
+def test_training_patients_are_known_though_the_studies_share_their_names():
+    names = tuple(f"Biopsy_{1001 + i}" for i in range(40))
+    model = run(join_studies([replace(made_up(i), samples=names) for i in range(2)])).model
+    remeasured = replace(made_up(3), samples=names)
+    assert predict(model, remeasured, standardise_cohort=True).in_training.all()
