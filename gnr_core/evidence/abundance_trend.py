@@ -48,10 +48,11 @@ def check_abundance_trend(data: Preprocessed, folds: Sequence[Fold]) -> Confound
             total[test] += genes_values[np.ix_(test, genes)] @ weights
         return total
 
-    # A real change moves a gene's mean too, so the trend must show at each end of the outcome.
+    # A real change moves a gene's mean too, so the trend must show at each end of the outcome as
+    # well as in its middle.
     whole = summed(own)
-    for end in (targets[side].mean(axis=0) for t in targets.T for side in (t > 0, t <= 0)):
-        abundance = means + end @ slopes
+    ends = [targets[side].mean(axis=0) for t in targets.T for side in (t > 0, t <= 0)]
+    for abundance in (means, *(means + end @ slopes for end in ends)):
         trend = summed(targets @ _trend_at(abundance[:n_own], abundance[n_own:], slopes[:, n_own:]))
         if not np.sum(trend * targets) > _MOST_SHARED * np.sum(whole * targets) > 0:
             return None
