@@ -44,7 +44,7 @@ def test_a_tasks_error_reaches_the_caller_and_ends_the_others():
 
 
 def test_running_out_of_memory_is_a_message_with_a_remedy(monkeypatch, tmp_path, capsys):
-    monkeypatch.setattr("gnr_core.analysis.discover", lambda *_, **__: np.empty(2**58))
+    monkeypatch.setattr("gnr_core.analysis.discover_test", lambda *_, **__: np.empty(2**58))
     data = planted(40, 50)
     job = Job(Analysis(data, quick())).start()
     assert job.wait(120) and isinstance(job.error, InputError)
