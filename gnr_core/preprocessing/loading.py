@@ -1,11 +1,12 @@
 """How much of a sample was loaded, where little more than a given panel was measured."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from gnr_core.arrays import Floats, Ints
 from gnr_core.outcomes.training import Scale, Training
 from gnr_core.preprocessing.references import References, choose_references
-from gnr_core.study.levels import library_sizes, logarithms
+from gnr_core.study.levels import logarithms
 from gnr_core.study.summaries import quantile
 
 MOST_REFERENCES = 10
@@ -35,16 +36,8 @@ def choose_loading(
     levels = np.nan_to_num(
         quantile(logarithms(training.read(genes=columns), scale.logged, floor), 0.5)
     )
-    if per_million:
-        levels += np.log(1e6) - np.log(training.per_sample(library_sizes).clip(1)).mean()
-    return References(
-        genes=tuple(training.genes[column] for column in columns),
-        columns=tuple(columns.tolist()),
-        levels=tuple(levels.tolist()),
-        logged=scale.logged,
-        floor=floor,
-        own=columns is panel,
-    )
+    references = References.of(training, columns, levels, scale, per_million=per_million)
+    return replace(references, floor=floor, own=columns is panel)
 
 
 def _steady(logs: Floats) -> Ints:

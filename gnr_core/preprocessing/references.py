@@ -39,6 +39,22 @@ class References(msgspec.Struct, frozen=True, kw_only=True):
     floor: float | None = None
     own: bool = False
 
+    @classmethod
+    def of(
+        cls, training: Training, columns: Ints, levels: Floats, scale: Scale, *, per_million: bool
+    ) -> Self:
+        """`per_million` moves the levels to those of a library of a million reads."""
+        if per_million:
+            libraries = training.per_sample(library_sizes).clip(1)
+            levels = levels + (np.log(1e6) - np.log(libraries).mean())
+        return cls(
+            genes=tuple(training.genes[column] for column in columns),
+            columns=tuple(columns.tolist()),
+            levels=tuple(levels.tolist()),
+            logged=scale.logged,
+            floor=scale.floor,
+        )
+
     def shortfalls(self, values: Floats) -> Floats:
         """Samples by references: how far each lies below its level, NaN where it has no value."""
         return self.levels - self._logs(np.take(values, self.columns, axis=1))
@@ -102,15 +118,7 @@ def _at_levels(
     kind: type[Kind], training: Training, columns: Ints, scale: Scale, per_million: bool
 ) -> Kind:
     levels = _mean(logarithms(training.read(genes=columns), scale.logged, scale.floor).T)
-    if per_million:
-        levels += np.log(1e6) - np.log(training.per_sample(library_sizes).clip(1)).mean()
-    return kind(
-        genes=tuple(training.genes[column] for column in columns),
-        columns=tuple(columns.tolist()),
-        levels=tuple(levels.tolist()),
-        logged=scale.logged,
-        floor=scale.floor,
-    )
+    return kind.of(training, columns, levels, scale, per_million=per_million)
 
 
 def choose_references(
